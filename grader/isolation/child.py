@@ -1,0 +1,130 @@
+"""The child: restrict itself, then run learner code on request. It decides nothing."""
+
+import contextlib
+import gc
+import inspect
+import math
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, Literal, NoReturn
+
+import msgspec
+
+from grader.isolation import wire
+from grader.isolation.driver import Subject
+from grader.isolation.faults import describe, locate_definition
+from grader.isolation.loading import import_part, run_source
+from grader.isolation.messages import Isolation, Job, Limits, Loaded, Overrides, Reply, Request, Source
+from grader.isolation.mutants import Composer
+from grader.isolation.warmup import prepare_torch
+
+_MAX_OPEN_FILES = 128
+
+
+class ChildProgram:
+    def __init__(self, exercise: Path, die_with_parent: Callable[[], None]) -> None:
+        prepare_torch()
+        self._die_with_parent = die_with_parent
+        self._driver = import_part(exercise, "driver")
+        self._composer = Composer(exercise)
+        self._source: Source | None = None
+        self._subject: Subject | None = None
+        if sys.platform == "linux":
+            from grader.isolation.confine import Confinement
+
+            self._confinement = Confinement(exercise)
+
+    def run(self, process: Literal["fork", "fresh"]) -> NoReturn:
+        try:
+            requests, replies = _claim_standard_streams()
+            job = wire.receive(requests, Job)
+            wire.send(replies, self._restrict(job, process))
+            gc.enable()
+            while True:
+                for reply in self._answer(wire.receive(requests, Request), job.limits):
+                    wire.send(replies, reply)
+        except EOFError:
+            pass
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+
+    def _restrict(self, job: Job, process: Literal["fork", "fresh"]) -> Isolation:
+        sys.dont_write_bytecode = True
+        _limit_resources(job.limits)
+        if sys.platform != "linux":
+            return Isolation(False, process, 0, False)
+        readable = [Path(os.fsdecode(path)) for path in job.readable]
+        user = _user_ids(job.run_as) if job.run_as and not job.trusted else None
+        abi = self._confinement.restrict_files(readable, job.trusted)
+        if user:
+            os.setgroups([])
+            os.setgid(user[1])
+            os.setuid(user[0])
+        self._die_with_parent()  # a change of user clears this
+        filtered = self._confinement.restrict_calls()
+        return Isolation(abi > 0 and filtered, process, abi, filtered, job.run_as if user else None)
+
+    def _answer(self, request: Request, limits: Limits) -> Iterator[Reply]:
+        try:
+            owner = self if request.action in ("load", "overrides", "compose") else self._subject
+            value = getattr(owner, request.action)(**request.arguments)
+            if inspect.isgenerator(value):
+                for item in value:
+                    yield Reply(item, more=True)
+                value = None
+            last = Reply(value)
+        except BaseException as error:
+            last = Reply(fault=describe(error, self._source, limits))
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+        yield last
+
+    def load(self, source: object, form: str | None) -> Loaded:
+        self._source = msgspec.convert(source, Source)
+        self._subject = subject = self._driver.find(run_source(self._source), form)
+        return Loaded(subject.form, subject.name, locate_definition(subject.target, self._source))
+
+    def overrides(self, source: object) -> Overrides:
+        self._source = msgspec.convert(source, Source)
+        return self._composer.add(self._source)
+
+    def compose(self, paths: list[bytes], form: str, convention: str) -> Loaded:
+        self._subject = subject = self._driver.find(self._composer.submit(paths, form, convention), form)
+        return Loaded(subject.form, subject.name)
+
+
+def _claim_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the channel off descriptors 0 and 1, so that prints and input() cannot disturb it."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    streams: Any = {"encoding": "utf-8", "errors": "backslashreplace", "closefd": False, "buffering": 1}
+    sys.stdin, sys.stdout, sys.stderr = (os.fdopen(n, mode, **streams) for n, mode in enumerate("rww"))
+    return requests, replies
+
+
+def _user_ids(name: str) -> tuple[int, int]:
+    import pwd
+
+    return pwd.getpwnam(name)[2:4]
+
+
+def _limit_resources(limits: Limits) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    seconds = math.ceil(limits.cpu_seconds + sum(os.times()[:2]) - 0.05)
+    wanted = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: _MAX_OPEN_FILES}
+    if sys.platform == "linux":
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        wanted[resource.RLIMIT_AS] = in_use + limits.memory_mb * 2**20
+    for kind, value in wanted.items():
+        with contextlib.suppress(ValueError):  # already lower
+            resource.setrlimit(kind, (value, value))
