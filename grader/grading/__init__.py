@@ -1,0 +1,1 @@
+"""Judge what a child observed, and record the result. Nothing here runs learner code."""

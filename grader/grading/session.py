@@ -1,0 +1,139 @@
+"""A warm grader: submissions in, reports out."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self, TypeVar
+
+import numpy as np
+
+from grader.errors import GraderFailure, UsageError
+from grader.grading.children import Children
+from grader.grading.diagnosis import Diagnoser
+from grader.grading.examination import Examination, Purpose, examine
+from grader.grading.judge import remarks, score_tiers
+from grader.grading.report import Report
+from grader.grading.rubric import Rubric
+from grader.grading.submission import Submission, read_submission
+from grader.grading.workbench import Workbench
+from grader.isolation.launch import Launcher, start_launcher
+from grader.options import Options
+from grader.text import one_line
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, options: Options, launcher: Launcher | None = None) -> None:
+        self._launcher = launcher or start_launcher(options.exercise)
+        try:
+            self.rubric = Rubric(options)
+        except BaseException:
+            self._launcher.close()
+            raise
+        self.children = Children(self._launcher, self.rubric)
+        self.workbench = Workbench(self.children, self.rubric)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with contextlib.suppress(GraderFailure):
+            self.workbench.close()
+        self._launcher.close()
+
+    def read(self, path: Path) -> Submission:
+        config = self.rubric.config_path
+        if config and not self.rubric.options.config and config.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{config} is part of the submission. To trust it, pass --config {config}.")
+        return read_submission(path, self.rubric.exercise, self.rubric.config.limits)
+
+    def examine(self, submission: Submission, form: str | None, purpose: Purpose) -> Examination:
+        return _with_one_retry(lambda: examine(self.children, self.rubric, submission, form, purpose))
+
+    def grade(self, path: Path, *, handed_in: bool = False) -> Report:
+        """The full record. A file that was `handed_in` is known to its author by name, not by this path."""
+        rubric, submission = self.rubric, self.read(path)
+        exam = self.examine(submission, rubric.form, "grade")
+        learner = exam.learner
+        form = learner.form if learner else None
+        tiers, score = score_tiers(rubric, form, exam.outcomes, learner.location if learner else None)
+        report = Report(
+            exercise=rubric.exercise.title,
+            passed=all(tier.passed for tier in tiers),
+            score=score,
+            seed=rubric.options.seed,
+            source=submission.name,
+            source_sha256=submission.sha256,
+            form=form,
+            convention=exam.convention,
+            isolation=exam.isolation,
+            feedback=rubric.config.feedback,
+            config=one_line(rubric.config_path.name) if rubric.config_path else None,
+            problem=exam.problem,
+            tiers=tiers,
+            lead_check=next((outcome.check.id for outcome in exam.failed), None),
+            remarks=remarks(exam.outcomes.values()),
+            experiment=learner.experiment if learner else None,
+            output=exam.output,
+            notes=list(submission.notes),
+        )
+        if learner and exam.failed and not exam.problem:
+            try:
+                _with_one_retry(lambda: self._add_feedback(report, exam, learner.form))
+            except GraderFailure:  # the grade stands without it
+                report.notes.append("The grader could not run its diagnosis. The score is not affected.")
+            if learner.location and report.counterexample:
+                where = submission.name if handed_in else submission.path.as_posix()
+                report.counterexample.code = (
+                    _import_lines(submission, where, learner.name) + report.counterexample.code
+                )
+        return report
+
+    def _add_feedback(self, report: Report, exam: Examination, form: str) -> None:
+        report.behaviour = _behaviour(exam)
+        report.localisation = exam.localisation
+        examples = list(exam.counterexamples)
+        if exam.fixed_probe is not None and exam.fresh_probe is not None:
+            with contextlib.closing(self.workbench) as bench, np.errstate(all="ignore"):
+                found = Diagnoser(bench, self.rubric, form, exam.required).diagnose(
+                    exam.fixed_probe, exam.fresh_probe
+                )
+                report.diagnosis = found.mistakes
+                if found.explains_probe and found.mistakes:
+                    report.localisation = None
+                if lead := found.lead:  # show the failure and the example that the first mistake causes
+                    caused = (
+                        each
+                        for each in exam.failed
+                        if (its := bench.outcome(lead, each.check)) and its.failure
+                    )
+                    report.lead_check = next(caused, exam.failed[0]).check.id
+                    examples = [name for name in examples if name in bench.counterexample_names(lead)]
+        report.counterexample = exam.counterexamples[examples[0]] if examples else None
+
+
+def _with_one_retry(work: Callable[[], T]) -> T:
+    """A fork server that has died is replaced, so the second try starts clean."""
+    try:
+        return work()
+    except GraderFailure:
+        return work()
+
+
+def _behaviour(exam: Examination) -> str:
+    values = [] if exam.fixed_probe is None else [f"{value + 0:.3g}" for value in exam.fixed_probe.flat]
+    failed = [outcome.check.id for outcome in exam.failed]
+    return hashlib.sha256(" ".join(values + failed).encode()).hexdigest()[:12]
+
+
+def _import_lines(submission: Submission, where: str, name: str) -> str:
+    if submission.path.suffix.lower() == ".ipynb":
+        return ""  # it is pasted into a new cell
+    folder = Path(where).parent.as_posix()
+    neighbours = f", sys; sys.path.insert(0, {folder!r})" if submission.folder and folder != "." else ""
+    return f"import runpy{neighbours}\n{name} = runpy.run_path({where!r})[{name!r}]\n"

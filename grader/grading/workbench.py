@@ -1,0 +1,109 @@
+"""Run known mistakes, singly or combined, and remember what they did."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeVar
+
+from grader.grading.catalogue import Mutant
+from grader.grading.children import Children
+from grader.grading.exercise import Check
+from grader.grading.judge import Outcome, run_check, settle_convention
+from grader.grading.learner import Array, Failure, Learner
+from grader.grading.rubric import Rubric
+from grader.isolation.messages import Overrides
+from grader.isolation.sandbox import Faulted, Sandbox
+
+T = TypeVar("T")
+SEARCH_SEED = 0  # the search's inputs are fixed, so that its results serve every submission
+_REMEMBERED = 20_000
+_USES_PER_CHILD = 2000  # stays well inside one child's processor limit
+
+
+class Candidate(NamedTuple):
+    """The reference under a convention, with some mistakes; or one whole-file mutant."""
+
+    form: str
+    convention: str
+    mutants: tuple[Mutant, ...] = ()
+
+    def plus(self, mutant: Mutant) -> "Candidate":
+        return self._replace(mutants=tuple(sorted((*self.mutants, mutant), key=lambda each: each.id)))
+
+
+def probe(rubric: Rubric, learner: Learner, fresh: bool) -> Array | None:
+    """The exercise's probe, on the search's fixed inputs or on fresh ones from the run's seed."""
+    try:
+        return rubric.exercise.probe(
+            learner.begin("fresh probe") if fresh else learner.begin("probe", SEARCH_SEED)
+        )
+    except (Failure, Faulted):
+        return None
+
+
+class Workbench:
+    """No learner's code ever runs here, so what is remembered holds for every submission."""
+
+    def __init__(self, children: Children, rubric: Rubric) -> None:
+        self._children = children
+        self._rubric = rubric
+        self._sandbox: Sandbox | None = None
+        self._shown: set[Mutant] = set()
+        self._uses = 0
+        self.probe = lru_cache(_REMEMBERED)(self._probe)
+        self.outcome = lru_cache(_REMEMBERED)(self._outcome)
+        self.counterexample_names = lru_cache(_REMEMBERED)(self._counterexample_names)
+
+    @cached_property
+    def overrides(self) -> dict[Mutant, Overrides]:
+        """The mutants written as steps. One that does not load is left out; the audit reports it."""
+        found = {}
+        for mutant in self._rubric.catalogue:
+            if mutant.submission.is_steps:
+                try:
+                    found[mutant] = self._show(self._child(), mutant)
+                except Faulted:
+                    continue
+        return found
+
+    def run(self, candidate: Candidate, work: Callable[[Learner], T]) -> T | None:
+        """None if the candidate could not be built, or gave no answer."""
+        submissions = [mutant.submission for mutant in candidate.mutants]
+        try:
+            if submissions and not submissions[0].is_steps:
+                with self._children.open(submissions[0]) as sandbox:
+                    learner = self._children.load(sandbox, submissions[0], candidate.form)
+                    settle_convention(learner, self._rubric)
+                    return work(learner)
+            sandbox = self._child()
+            for mutant in set(candidate.mutants) - self._shown:
+                self._show(sandbox, mutant)
+            return work(self._children.compose(sandbox, submissions, candidate.form, candidate.convention))
+        except Faulted:
+            return None
+
+    def close(self) -> None:
+        sandbox, self._sandbox = self._sandbox, None
+        if sandbox:
+            sandbox.close()
+
+    def _child(self) -> Sandbox:
+        self._uses += 1
+        if self._sandbox is None or self._sandbox.ended or self._uses > _USES_PER_CHILD:
+            self.close()
+            self._sandbox, self._shown, self._uses = self._children.open_with_reference(), set(), 0
+        return self._sandbox
+
+    def _show(self, sandbox: Sandbox, mutant: Mutant) -> Overrides:
+        overrides = sandbox.ask("overrides", Overrides, source=mutant.submission.source)
+        self._shown.add(mutant)
+        return overrides
+
+    def _probe(self, candidate: Candidate, fresh: bool) -> Array | None:
+        return self.run(candidate, lambda learner: probe(self._rubric, learner, fresh))
+
+    def _outcome(self, candidate: Candidate, check: Check) -> Outcome | None:
+        return self.run(candidate, lambda learner: run_check(learner, check))
+
+    def _counterexample_names(self, candidate: Candidate) -> list[str]:
+        find = self._rubric.exercise.counterexamples
+        return (find and self.run(candidate, lambda learner: list(dict(find(learner))))) or []
