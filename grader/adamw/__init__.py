@@ -1,0 +1,1 @@
+"""The AdamW exercise. Everything that knows about AdamW is here."""
