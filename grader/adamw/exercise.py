@@ -20,7 +20,7 @@ from grader.adamw.steps import CONVENTIONS
 from grader.grading.exercise import Exercise
 from grader.grading.learner import Array, Learner
 
-_FOLDED = "eps is added to sqrt(v) before the bias correction (Kingma and Ba, section 2), where PyTorch adds it after"
+_FOLDED = "eps is added to sqrt(v) before the bias correction, where PyTorch adds it after"
 _AFTER = "decay shrinks the parameter after the update, where PyTorch shrinks it before"
 _DESCRIPTIONS = ("the same as torch.optim.AdamW", _FOLDED, _AFTER, f"{_FOLDED}; {_AFTER}")
 

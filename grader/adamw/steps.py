@@ -78,6 +78,8 @@ class Reference:
 
 
 class FoldedEps(Reference):
+    """The cheaper ordering in section 2 of Kingma and Ba."""
+
     def adaptive_step(self, m: Values, v: Values, step: Values, settings: Settings) -> Values:
         return self.folded_step_size(step, settings) * m / self.denominator(v, settings)
 

@@ -41,7 +41,9 @@ def _described(name: str, submission: Submission) -> Mutant:
         isinstance(node, ast.ImportFrom) and (node.module or "").endswith(".reference")
         for node in module.body
     )
-    classes = [node for node in module.body if is_steps and isinstance(node, ast.ClassDef)]
-    docstring = next(filter(None, map(ast.get_docstring, [*classes, module])), name.replace("_", " "))
+    docstrings = [
+        ast.get_docstring(node) for node in module.body if is_steps and isinstance(node, ast.ClassDef)
+    ]
+    docstring = next(filter(None, [*docstrings, ast.get_docstring(module)]), name.replace("_", " "))
     title, hint = title_and_hint(docstring)
     return Mutant(one_line(name), one_line(title), one_line(hint), replace(submission, is_steps=is_steps))

@@ -1,5 +1,6 @@
 """The result record. Every output format is rendered from this and from nothing else."""
 
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
@@ -59,8 +60,15 @@ class TierResult(Struct):
         return next((status for status in worst_first if status in seen), "passed")
 
     @property
-    def passed_count(self) -> int:
-        return sum(check.status == "passed" for check in self.checks)
+    def tally(self) -> str:
+        counts = Counter(check.status for check in self.checks)
+        words: dict[Status, str] = {
+            "passed": "passed",
+            "failed": "failed",
+            "not_run": "could not run",
+            "skipped": "skipped",
+        }
+        return ", ".join(f"{counts[status]} {word}" for status, word in words.items() if status in counts)
 
 
 class Mistake(Struct):
@@ -68,6 +76,10 @@ class Mistake(Struct):
     title: str
     hint: str
     tied_with: list[str] = []  # other mistakes that explain the same behaviour equally well
+
+    def __str__(self) -> str:
+        tie = f" (Tied with {', '.join(self.tied_with)}.)" if self.tied_with else ""
+        return f"{self.title} [{self.id}] {self.hint}{tie}"
 
 
 class Remark(Struct):
@@ -80,6 +92,11 @@ class Convention(Struct):
     id: str
     description: str
     accepted: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.description}." + (
+            "" if self.accepted else " This course does not accept it."
+        )
 
 
 class Counterexample(Struct):
@@ -101,6 +118,12 @@ class Experiment(Trajectory):
     target: Point
     curvature: Point
     reference: Trajectory
+
+    @property
+    def outcome(self) -> str:
+        reached = len(self.losses) - 1
+        ending = f"in {reached} steps" if reached == self.steps else f"and stopped after step {reached}"
+        return f"From {self.losses[0]:.4g} to {self.losses[-1]:.3g} {ending}"
 
 
 class Report(Struct, kw_only=True):
@@ -145,6 +168,22 @@ class Report(Struct, kw_only=True):
         if self.problem and self.problem.kind == "unfinished":
             return "Not implemented yet"
         return "Not passed" if self.problem or self.failures else "Partial run"
+
+    @property
+    def unexplained(self) -> str:
+        """What to say when diagnosis ran and found no name, or names for only a part."""
+        if self.behaviour and not self.diagnosis:
+            return f"This matches no known mistake. {self.localisation or ''}".strip()
+        return f"Something else matches no known mistake. {self.localisation}" if self.localisation else ""
+
+    @property
+    def footer(self) -> str:
+        confined = ("confined" if self.isolation.confined else "not confined") if self.isolation else None
+        return " · ".join(filter(None, [f"Seed {self.seed}", self.config, confined]))
+
+    def explain(self, check: CheckResult) -> str:
+        """A check's details, after the diagnosis if this is the failure to fix first."""
+        return "\n".join([*(map(str, self.diagnosis) if check.id == self.lead_check else ()), check.details])
 
     def for_learner(self) -> "Report":
         """Only what the feedback level allows. Renderers get this, so none of them can show more."""

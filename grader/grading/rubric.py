@@ -90,6 +90,8 @@ class Rubric:
         _all_known("convention", config.conventions or (), conventions)
         _all_known("remark in `require`", config.require, [c.id for c in self.all_checks if c.remark_in])
         _all_known("check in `skip`", config.skip, [check.id for check in self.all_checks])
+        if not 0 <= self.options.seed < 2**63:
+            raise UsageError("the seed must be a whole number from 0 to 2^63 - 1")
         if config.conventions == []:
             raise UsageError("`conventions` must name at least one convention")
         if self.options.mutants and not self.options.mutants.is_dir():

@@ -114,7 +114,10 @@ class Session:
                     )
                     report.lead_check = next(caused, exam.failed[0]).check.id
                     examples = [name for name in examples if name in bench.counterexample_names(lead)]
-        report.counterexample = exam.counterexamples[examples[0]] if examples else None
+        if exam.failed[0].check.gate and not report.diagnosis:  # the gate's own message says it all
+            report.behaviour = report.localisation = None
+        elif examples:
+            report.counterexample = exam.counterexamples[examples[0]]
 
 
 def _with_one_retry(work: Callable[[], T]) -> T:

@@ -38,7 +38,7 @@ class Submission:
 
     @cached_property
     def source(self) -> Source:
-        folder = self.folder and os.fsencode(self.folder.resolve())
+        folder = os.fsencode(self.folder.resolve()) if self.folder else None
         return Source(os.fsencode(self.path.resolve()), self.code or b"", folder)
 
 

@@ -80,9 +80,9 @@ class Confinement:
         if self._calls:
             _ = self._calls.program  # compiled on first use
 
-        beside_torch = Path(sys.modules["torch"].__path__[0]).parent
+        beside_torch = str(Path(sys.modules["torch"].__path__[0]).parent)
         packages = [*site.getsitepackages(), *(entry for entry in sys.path if entry.endswith("-packages"))]
-        places = [sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"), beside_torch, *packages]
+        places = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", beside_torch, *packages]
         roots = {Path(place).resolve() for place in (*places, *_SYSTEM_LIBRARIES, *_HARMLESS_FILES)}
         installs = [found for root in roots for pattern in _OTHER_INSTALLS for found in root.glob(pattern)]
         # In a checkout the catalogue lies beside the package.

@@ -61,12 +61,13 @@ def _python(entry: str, exercise: Path, stdin: int, stdout: int, stderr: int) ->
     # The first entry is the script's folder or the working directory, where a learner's files may lie.
     packages = [entry for entry in sys.path[1:] if Path(entry).is_absolute() and Path(entry) != Path.cwd()]
     program = (
-        "import gc, sys; gc.disable(); sys.path += sys.argv[2:]; "
+        "import gc, sys; gc.disable(); sys.path.insert(0, sys.argv[2]); import grader; "
+        "sys.path[:] = sys.path[1:] + sys.argv[3:]; "
         f"from grader.isolation.server import {entry}; {entry}(sys.argv[1])"
     )
     kept = {name: os.environ[name] for name in _NEEDED_TO_START_PYTHON if name in os.environ}
     return subprocess.Popen(
-        [sys.executable, "-I", "-Xutf8", "-c", program, exercise.resolve(), *packages, PACKAGE.parent],
+        [sys.executable, "-I", "-Xutf8", "-c", program, exercise.resolve(), PACKAGE.parent, *packages],
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,

@@ -78,6 +78,13 @@ class Fault(Struct):
     def __post_init__(self) -> None:
         self.message = one_line(self.message)
 
+    @property
+    def timed_out(self) -> bool:
+        return self.kind == "limit" and "_seconds" in self.message
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}" if self.location else self.message
+
 
 class Loaded(Struct):
     """What the driver found to grade."""

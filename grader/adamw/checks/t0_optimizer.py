@@ -32,7 +32,7 @@ def trains_every_group(learner: Learner) -> None:
 
 def _expect_setting_read_from_group(learner: Learner, name: str, value: float) -> None:
     run = ordinary_run(learner, steps=3)
-    wanted = replace(run, settings=LOUD_EPS._replace(**{name: value}))  # type: ignore[arg-type]
+    wanted = replace(run, settings=LOUD_EPS._replace(**{name: value}))
     own = train(learner, wanted)
     learner.case = f"when a group has its own {name}"
     expect_same(learner, wanted, train_together(learner, [run], groups=[{name: value}]).trace(0), own)

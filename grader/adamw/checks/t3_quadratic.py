@@ -38,7 +38,9 @@ def _descend(learner: Learner, start: Point, target: Point, steps: int) -> Itera
         "target": np.array(target),
         "curvature": np.array(CURVATURE),
     }
-    return learner.stream("descend", Point, steps, steps=steps, settings=SETTINGS.keywords(), **arrays)
+    return learner.stream(
+        "descend", tuple[float, float], steps, steps=steps, settings=SETTINGS.keywords(), **arrays
+    )
 
 
 @check(QUADRATIC)

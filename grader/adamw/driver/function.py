@@ -137,7 +137,7 @@ class Function(Trainee):
         return [device.is_on_cpu(result) for result in results]
 
 
-def _derivatives(scalar: Tensor, leaves: list[Tensor]) -> Sequence[Tensor]:
+def _derivatives(scalar: Tensor, leaves: list[Tensor]) -> list[Tensor]:
     if not scalar.requires_grad:
         return [torch.zeros_like(leaf) for leaf in leaves]
-    return torch.autograd.grad(scalar, leaves, retain_graph=True, materialize_grads=True)
+    return list(torch.autograd.grad(scalar, leaves, retain_graph=True, materialize_grads=True))

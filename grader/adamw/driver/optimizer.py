@@ -82,7 +82,7 @@ class Optimizer(Trainee):
         return trace
 
     def stored_tensors(self, start: Any, gradients: Any, settings: Keywords) -> list[Any]:
-        """The history of each state entry that is shaped like the parameter. For feedback, never for points."""
+        """The history of each state entry shaped like the parameter. For feedback, never for points."""
         dtype = self._working_dtype or torch.float64
         update, history = self._updater(to_tensor(start, dtype), settings), []
         for gradient in gradients:

@@ -1,0 +1,65 @@
+import tempfile
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from rich.progress import track
+
+from grader.commands import options_from
+from grader.course import gradebooks
+from grader.course.batch import Batch, recorded_seed
+from grader.course.collect import collect
+from grader.course.moodle import Worksheet
+from grader.grading.rubric import Rubric
+from grader.reports.files import write_atomically
+from grader.reports.terminal import new_console
+
+
+def run(arguments: Namespace) -> int:
+    out: Path = arguments.out
+    if arguments.seed is None:
+        arguments.seed = recorded_seed(out)
+    rubric = Rubric(options_from(arguments, must_confine=True))
+    worksheet = Worksheet(arguments.worksheet) if arguments.worksheet else None
+    instructors_own = [path.resolve() for path in (out, arguments.worksheet, rubric.config_path) if path]
+    with tempfile.TemporaryDirectory(prefix="grader-") as work:
+        batch = Batch(rubric, collect(arguments.source, Path(work), rubric.exercise, instructors_own), out)
+        bar = new_console(stderr=True)
+        for _ in track(
+            batch.run(),
+            "Grading",
+            len(batch.pending),
+            console=bar,
+            transient=True,
+            disable=not bar.is_terminal,
+        ):
+            pass
+
+    rows, console, title = batch.rows, new_console(), rubric.exercise.title
+    # Excel needs the byte-order mark to read names as UTF-8.
+    write_atomically(out / "grades.csv", gradebooks.grades_csv(rows, list(rubric.points)), "utf-8-sig")
+    files = {"class.html": gradebooks.class_page(rows, title, rubric.options.seed)}
+    if any(row.site == "canvas" for row in rows):
+        files["canvas.csv"] = gradebooks.canvas_csv(rows, arguments.assignment or title)
+    if worksheet:
+        files["moodle.csv"], missing = worksheet.filled(rows)
+        if missing:
+            console.print(f"Graded, but not in the worksheet: {', '.join(missing)}", style="yellow")
+    elif any(row.site == "moodle" for row in rows):
+        console.print("To fill in Moodle's grading worksheet, run this again with --worksheet FILE.")
+    for name, text in files.items():
+        write_atomically(out / name, text)
+
+    counts = Counter(row.status for row in rows)
+    tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
+    unchanged = len(rows) - len(batch.pending)
+    console.print(f"{len(rows)} learners: {tally}.")
+    console.print(f"Graded {len(batch.pending)}, {unchanged} unchanged. Seed {rubric.options.seed}.")
+    console.print(f"In {out}: grades.csv, {', '.join(files)}, feedback/")
+    if counts["grader_failure"]:
+        console.print(
+            "The grader failed on some, and their scores are empty. Run this again to retry them.",
+            style="red",
+        )
+        return 3
+    return 0

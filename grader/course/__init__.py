@@ -1,0 +1,1 @@
+"""Running a course: whole classes, gradebooks, workspaces and hosted graders."""

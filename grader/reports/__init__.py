@@ -1,0 +1,1 @@
+"""Render result records. Nothing here looks at a submission."""
