@@ -8,6 +8,5 @@ class CorrectedMomentsKept(Reference):
     only.
     """
 
-    def update(self, p: Tensor, g: Tensor, m: Tensor, v: Tensor, step: int, settings: Settings) -> tuple:
-        p, m, v = super().update(p, g, m, v, step, settings)
-        return p, m / self.first_correction(step, settings), v / self.second_correction(step, settings)
+    def kept(self, m: Tensor, v: Tensor, step: int, settings: Settings) -> tuple:
+        return m / self.first_correction(step, settings), v / self.second_correction(step, settings)

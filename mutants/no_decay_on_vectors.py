@@ -8,5 +8,7 @@ class NoDecayOnVectors(Reference):
     every shape alike.
     """
 
-    def combine(self, p: Tensor, move: Tensor, step: int, settings: Settings) -> Tensor:
-        return super().combine(p, move, step, settings) if p.ndim > 1 else p - move
+    def update(self, p: Tensor, g: Tensor, m: Tensor, v: Tensor, step: int, settings: Settings) -> tuple:
+        if p.ndim < 2:
+            settings = settings._replace(weight_decay=0.0)
+        return super().update(p, g, m, v, step, settings)

@@ -1,4 +1,4 @@
-from grader.adamw.reference import Reference, Settings, Tensor
+from grader.adamw.reference import Reference
 
 
 class StepCapped(Reference):
@@ -8,5 +8,5 @@ class StepCapped(Reference):
     rounds to zero, so no cap is needed.
     """
 
-    def adaptive_step(self, m: Tensor, v: Tensor, step: int, settings: Settings) -> Tensor:
-        return super().adaptive_step(m, v, min(step, 1000), settings)
+    def step_number(self, step: int) -> int:
+        return min(super().step_number(step), 1000)

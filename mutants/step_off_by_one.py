@@ -1,4 +1,4 @@
-from grader.adamw.reference import Reference, Settings, Tensor
+from grader.adamw.reference import Reference
 
 
 class StepOffByOne(Reference):
@@ -8,5 +8,5 @@ class StepOffByOne(Reference):
     start.
     """
 
-    def adaptive_step(self, m: Tensor, v: Tensor, step: int, settings: Settings) -> Tensor:
-        return super().adaptive_step(m, v, step + 1, settings)
+    def step_number(self, step: int) -> int:
+        return super().step_number(step) + 1

@@ -1,4 +1,4 @@
-from grader.adamw.reference import OptimizerForm, Tensor
+from grader.adamw.reference import OptimizerForm
 
 
 class StepOutsideState(OptimizerForm):
@@ -7,7 +7,7 @@ class StepOutsideState(OptimizerForm):
     state_dict() does not save it, so a resumed run corrects full moments as if they were new.
     """
 
-    def count_step(self, p: Tensor) -> int:
-        counts = vars(self).setdefault("counts", {})
-        counts[p] = counts.get(p, 0) + 1
-        return counts[p]
+    def load_state_dict(self, state_dict: dict) -> None:
+        super().load_state_dict(state_dict)
+        for state in self.state.values():
+            state.pop("step", None)

@@ -1,4 +1,4 @@
-from grader.adamw.reference import OptimizerForm, Tensor
+from grader.adamw.reference import Group, OptimizerForm, Tensor
 
 
 class StepShared(OptimizerForm):
@@ -8,8 +8,9 @@ class StepShared(OptimizerForm):
     in self.state[p].
     """
 
+    def groups(self) -> list[Group]:
+        super().count_step(self.param_groups[0]["params"][0])
+        return super().groups()
+
     def count_step(self, p: Tensor) -> int:
-        counts = [
-            self.state[other].get("step", 0) for group in self.param_groups for other in group["params"]
-        ]
-        return max(super().count_step(p), *counts)
+        return self.state[self.param_groups[0]["params"][0]]["step"]

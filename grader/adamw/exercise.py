@@ -39,7 +39,7 @@ def probe(learner: Learner) -> Array:
 
 
 def nearest_convention(learner: Learner) -> tuple[str, bool]:
-    run = Run(np.array([0.0, 0.0, 1.0]), np.array([[1e5, 0.1, 1.0], [-1e5, 0.2, 2.0]]), LOUD_EPS)
+    run = Run(np.array([[0.0, 0.0, 1.0]]), np.array([[[1e5, 0.1, 1.0]], [[-1e5, 0.2, 2.0]]]), LOUD_EPS)
     parameters = train(learner, run).parameters
     distances = {}
     for name, steps in CONVENTIONS.items():

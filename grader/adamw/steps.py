@@ -30,6 +30,9 @@ class Settings(NamedTuple):
 
 
 class Reference:
+    def step_number(self, step: Values) -> Values:
+        return step
+
     def gradient(self, g: Values, p: Values, settings: Settings) -> Values:
         """What the moments see. Decay never reaches it."""
         return g
@@ -68,13 +71,19 @@ class Reference:
     def combine(self, p: Values, move: Values, step: Values, settings: Settings) -> Values:
         return self.decay(p, step, settings) - move
 
+    def kept(self, m: Values, v: Values, step: Values, settings: Settings) -> tuple[Values, Values]:
+        """The moments that the next step starts from."""
+        return m, v
+
     def update(
         self, p: Values, g: Values, m: Values, v: Values, step: Values, settings: Settings
     ) -> tuple[Values, Values, Values]:
+        step = self.step_number(step)
         g = self.gradient(g, p, settings)
         m = self.first_moment(m, g, settings)
         v = self.second_moment(v, g, settings)
-        return self.combine(p, self.adaptive_step(m, v, step, settings), step, settings), m, v
+        p = self.combine(p, self.adaptive_step(m, v, step, settings), step, settings)
+        return p, *self.kept(m, v, step, settings)
 
 
 class FoldedEps(Reference):

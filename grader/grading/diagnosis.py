@@ -1,113 +1,115 @@
 """Name a submission's mistakes by finding mutants that behave as it does.
 
-Mistakes that show in the probe are found by search, smallest combination first. The others are then
-found through the checks that still fail differently. A name needs evidence on both sides: the mutant
-must reproduce a failure, and must fail nothing that the submission passes.
+Mistakes that show in the probe are found by search, smallest combination first. Those that are silent
+there are found through the checks that still fail differently. A name needs evidence on both sides: the
+mutants must reproduce a failure, and must fail no check that the submission passes.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 
 from grader.grading.catalogue import Mutant
 from grader.grading.judge import Outcome
-from grader.grading.learner import Array
+from grader.grading.learner import Array, Learner
+from grader.grading.likeness import differences, distances, failures
 from grader.grading.report import Mistake
 from grader.grading.rubric import Rubric
 from grader.grading.workbench import Candidate, Workbench
 
-_PROBE_TOLERANCE = 2e-5  # of each column's largest value; float32 arithmetic stays well inside
 _MOST_MISTAKES = 4
 _SEARCHED_IN_FULL = 2  # larger combinations grow only from the nearest smaller ones
-_NEAREST_KEPT = 6
-_FAR = 1e9
+_NEAREST_KEPT = 5
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    mistakes: list[Mistake]
-    lead: Candidate | None  # the first mistake on its own
-    explains_probe: bool
+    mistakes: list[Mistake] = field(default_factory=list)
+    explains_probe: bool = False
+    # A failure, and the counterexamples, that the first mistake causes by itself.
+    lead_check: str | None = None
+    examples: list[str] = field(default_factory=list)
 
 
 class Diagnoser:
-    def __init__(self, bench: Workbench, rubric: Rubric, form: str, outcomes: list[Outcome]) -> None:
-        self._bench = bench
-        self._rubric = rubric
-        self._passed = [outcome for outcome in outcomes if outcome.passed]
-        self._failed = [outcome for outcome in outcomes if not outcome.passed]
-        self._right = [Candidate(form, convention) for convention in rubric.conventions(form)]
-        self._visible: list[Mutant] = []
-        self._silent: list[Mutant] = []
-        whole_files = [mutant for mutant in rubric.catalogue if not mutant.submission.is_steps]
-        for mutant in [*(each for each, its in bench.overrides.items() if form in its.forms), *whole_files]:
-            values = bench.probe(self._right[0].plus(mutant), False)
-            if values is not None:
-                same_as = list(self._distances(self._right, values, False) == 0)
-                if same_as[0]:
-                    self._silent.append(mutant)
-                elif not any(same_as):  # or it is an accepted convention
-                    self._visible.append(mutant)
+    def __init__(self, bench: Workbench, rubric: Rubric, learner: Learner, outcomes: list[Outcome]) -> None:
+        self._bench, self._held_to = bench, learner.convention
+        telling = [outcome for outcome in outcomes if not outcome.check.chaotic]
+        self._passed = [outcome for outcome in telling if outcome.passed]
+        self._failed = [outcome for outcome in telling if not outcome.passed]
+        self._first_tier = [each for each in self._failed if each.check.tier == rubric.exercise.tiers[0]]
+        self._right = [Candidate(learner.form, convention) for convention in rubric.conventions(learner.form)]
+        self._visible, self._silent = bench.visible_and_silent(learner.form)
 
     def diagnose(self, fixed: Array, fresh: Array) -> Diagnosis:
-        found = self._search(fixed, fresh)
-        explanations = [
-            full for each in found or self._right[:1] for full in self._completed(each, bool(found))
-        ]
-        fewest = min(len(each.mutants) for each in explanations)
-        sets = {frozenset(each.mutants) for each in explanations if len(each.mutants) == fewest}
-        named = frozenset().union(*sets)
-        mutants = sorted(named, key=lambda mutant: (mutant in self._silent, mutant.id))
-        mistakes = []
-        for mutant in mutants:
-            companions = frozenset.intersection(*(each for each in sets if mutant in each))
-            rivals = {other for each in sets if mutant not in each for other in each} - companions
-            mistakes.append(Mistake(mutant.id, mutant.title, mutant.hint, sorted(each.id for each in rivals)))
-        lead = explanations[0]._replace(mutants=(mutants[0],)) if mutants else None
-        return Diagnosis(mistakes, lead, bool(found))
+        for matches in self._probe_matches(fixed, fresh):
+            if explanations := self._best(matches, self._failed):
+                return self._named(explanations, explains_probe=True)
+        # With the maths unexplained, only the first tier's failures say anything about other mistakes.
+        return self._named(self._best(self._right[:1], self._first_tier), explains_probe=False)
 
-    def _search(self, fixed: Array, fresh: Array) -> list[Candidate]:
-        """Every smallest candidate that reproduces the probe, on fresh inputs too."""
-        level = self._right
+    def _probe_matches(self, fixed: Array, fresh: Array) -> Iterator[list[Candidate]]:
+        """For each size in turn, the candidates that reproduce the probe, on fresh inputs too."""
+        level, probe = self._right, self._bench.probe
         for size in range(_MOST_MISTAKES + 1):
-            distances = self._distances(level, fixed, False)
-            matches = [
-                candidate
-                for candidate, distance in zip(level, distances, strict=True)
-                if distance == 0
-                and self._distances([candidate], fresh, True)[0] == 0
-                and (
-                    size == 0
-                    or (self._reproduced(candidate, self._failed) and self._breaks_nothing(candidate))
-                )
-            ]
-            if matches:
-                return matches
+            gaps = distances([probe(candidate, False) for candidate in level], fixed)
+            near = [level[index] for index in np.flatnonzero(gaps == 0)]
+            yield [candidate for candidate in near if distances([probe(candidate, True)], fresh)[0] == 0]
             if size >= _SEARCHED_IN_FULL:
-                level = [level[index] for index in np.argsort(distances)[:_NEAREST_KEPT]]
+                level = [level[index] for index in np.argsort(gaps)[:_NEAREST_KEPT]]
             level = list(
                 dict.fromkeys(more for each in level for more in self._extended(each, self._visible))
             )
-        return []
 
-    def _completed(self, candidate: Candidate, explains_probe: bool) -> list[Candidate]:
-        """The candidate with the silent mistakes that account for most of the other failures."""
-        # With the maths unexplained, only the first tier's failures say anything about other mistakes.
-        first_tier = self._rubric.exercise.tiers[0]
-        relevant = [each for each in self._failed if explains_probe or each.check.tier == first_tier]
-        explained = self._reproduced(candidate, relevant)
-        remaining = [each for each in relevant if each not in explained]
-        gains = {
-            more: len(self._reproduced(more, remaining))
-            for more in self._extended(candidate, self._silent if remaining else [])
+    def _best(self, starts: list[Candidate], failed: list[Outcome]) -> list[Candidate]:
+        """The sound explanations that leave least unexplained and, of those, the smallest."""
+        completed = (
+            self._trimmed(full, failed) for start in starts for full in self._completed(start, failed)
+        )
+        ranks = {
+            each: (self._unexplained(each, failed), len(each.mutants))
+            for each in dict.fromkeys(completed)
+            if not each.mutants or self._is_sound(each, failed)
         }
-        gains = {more: gain for more, gain in gains.items() if gain and self._breaks_nothing(more)}
-        gains = {more: len(self._reproduced(more, relevant)) - len(explained) for more in gains}
-        best = [more for more, gain in gains.items() if gain == max(1, *gains.values())]
-        return [full for more in best for full in self._completed(more, explains_probe)] or [candidate]
+        return [each for each, rank in ranks.items() if rank == min(ranks.values())]
 
-    def _extended(self, candidate: Candidate, mutants: list[Mutant]) -> Iterator[Candidate]:
+    def _completed(self, candidate: Candidate, failed: list[Outcome]) -> list[Candidate]:
+        """Add silent mistakes for as long as one explains more."""
+        remaining = [each for each in failed if self._unexplained(candidate, [each])]
+        left = {candidate: self._unexplained(candidate, remaining)}
+        for _, mutants in groupby(self._silent, self._bench.breadth):
+            if min(left.values()):  # mistakes in the maths come first, and often leave nothing to explain
+                left |= {
+                    more: self._unexplained(more, remaining) for more in self._extended(candidate, mutants)
+                }
+        better = {more: count for more, count in left.items() if count < left[candidate] and self._fits(more)}
+        best = [more for more, count in better.items() if count == min(better.values())]
+        return [full for more in best for full in self._completed(more, failed)] or [candidate]
+
+    def _trimmed(self, candidate: Candidate, failed: list[Outcome]) -> Candidate:
+        """Keep a silent mistake only if the submission shows every effect that it has."""
+
+        def is_shown(mutant: Mutant) -> bool:
+            effects = 0
+            for ours in failed:
+                with_it, without = (
+                    self._outcome(candidate, ours),
+                    self._outcome(candidate.minus(mutant), ours),
+                )
+                changed = differences(with_it, without) if with_it else set()
+                if changed & differences(ours, with_it):
+                    return False
+                effects += len(changed)
+            return effects > 0
+
+        for mutant in candidate.mutants:
+            if mutant in self._silent and not is_shown(mutant):
+                return self._trimmed(candidate.minus(mutant), failed)
+        return candidate
+
+    def _extended(self, candidate: Candidate, mutants: Iterable[Mutant]) -> Iterator[Candidate]:
         """A whole file cannot be combined, and two mutants cannot replace the same step."""
         overrides = self._bench.overrides
         if len(candidate.mutants) >= _MOST_MISTAKES or any(
@@ -122,42 +124,33 @@ class Diagnoser:
             elif mutant not in candidate.mutants and taken.isdisjoint(overrides[mutant].replaced):
                 yield candidate.plus(mutant)
 
-    def _distances(self, candidates: list[Candidate], values: Array, fresh: bool) -> Array:
-        """Zero for a match; otherwise it grows with how many values differ, and by how much."""
-        probes = [self._bench.probe(candidate, fresh) for candidate in candidates]
-        unusable = np.full_like(values, _FAR)
-        theirs = np.reshape(
-            [each if each is not None and each.shape == values.shape else unusable for each in probes],
-            (len(probes), *values.shape),
+    def _outcome(self, candidate: Candidate, ours: Outcome) -> Outcome | None:
+        return self._bench.outcome(candidate, ours.check, self._held_to)
+
+    def _unexplained(self, candidate: Candidate, failed: list[Outcome]) -> int:
+        return sum(len(differences(ours, self._outcome(candidate, ours))) for ours in failed)
+
+    def _fits(self, candidate: Candidate) -> bool:
+        return not any(differences(ours, self._outcome(candidate, ours)) for ours in self._passed)
+
+    def _is_sound(self, candidate: Candidate, failed: list[Outcome]) -> bool:
+        reproduces = any(
+            failures(ours) - differences(ours, self._outcome(candidate, ours)) for ours in failed
         )
-        scale = np.abs(np.nan_to_num(values, posinf=0, neginf=0)).max(axis=0)
-        errors = _errors(theirs, values, _PROBE_TOLERANCE * scale)
-        return np.log(errors.clip(1, _FAR)).sum(axis=tuple(range(1, errors.ndim)))
+        return reproduces and self._fits(candidate)
 
-    def _reproduced(self, candidate: Candidate, failures: list[Outcome]) -> list[Outcome]:
-        return [each for each in failures if _alike(each, self._bench.outcome(candidate, each.check))]
-
-    def _breaks_nothing(self, candidate: Candidate) -> bool:
-        outcomes = (self._bench.outcome(candidate, each.check) for each in self._passed)
-        return all(outcome and outcome.passed for outcome in outcomes)
-
-
-def _errors(theirs: Array, ours: Array, tolerance: Array) -> Array:
-    """As multiples of the tolerance. NaN matches NaN: it is part of a mistake's behaviour."""
-    errors = np.nan_to_num(np.abs(theirs - ours) / (tolerance + 1e-300), nan=_FAR)
-    return np.where(np.isfinite(theirs) | np.isfinite(ours), errors, 0)
-
-
-def _alike(ours: Outcome, theirs: Outcome | None) -> bool:
-    """Whether two runs fail a check in the same way."""
-    if not (theirs and theirs.failure and ours.failure) or ours.case != theirs.case:
-        return False
-    if ours.fault and theirs.fault and ours.fault.kind == theirs.fault.kind == "exception":
-        return True  # which exception it is depends on how the code is written
-    if ours.failure.message != theirs.failure.message:
-        return False
-    if not (ours.failure.observed and theirs.failure.observed):
-        return True
-    (values, tolerance), (their_values, _) = ours.failure.observed, theirs.failure.observed
-    allowed = np.nan_to_num(tolerance + _PROBE_TOLERANCE * np.abs(values))
-    return values.shape == their_values.shape and bool(_errors(their_values, values, allowed).max() <= 1)
+    def _named(self, explanations: list[Candidate], explains_probe: bool) -> Diagnosis:
+        sets = {frozenset(each.mutants) for each in explanations}
+        mutants = sorted(frozenset().union(*sets), key=lambda mutant: (mutant in self._silent, mutant.id))
+        if not mutants:
+            return Diagnosis(explains_probe=explains_probe)
+        mistakes = []
+        for mutant in mutants:
+            companions = frozenset.intersection(*(each for each in sets if mutant in each))
+            rivals = {other for each in sets if mutant not in each for other in each} - companions
+            mistakes.append(Mistake(mutant.id, mutant.title, mutant.hint, sorted(each.id for each in rivals)))
+        lead = explanations[0]._replace(mutants=(mutants[0],))
+        caused = (
+            ours.check.id for ours in self._failed if (its := self._outcome(lead, ours)) and its.failure
+        )
+        return Diagnosis(mistakes, explains_probe, next(caused, None), self._bench.counterexample_names(lead))

@@ -71,7 +71,7 @@ def _run_checks(
     for check in rubric.checks(learner.form):
         if not (check.gate or rubric.is_selected(check)):
             continue
-        outcome = exam.outcomes[check.id] = run_check(learner, check)
+        outcome = exam.outcomes[check.id] = run_check(learner, check, thorough=purpose == "grade")
         if outcome.fault and (check.gate or sandbox.ended) and not check.remark_in:
             exam.problem = exam.problem or outcome.fault
         if not outcome.passed and (sandbox.ended or purpose == "kill" or (check.gate and purpose == "grade")):

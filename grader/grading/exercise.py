@@ -26,20 +26,27 @@ class Check:
     form: str | None
     gate: bool
     remark_in: str | None
+    chaotic: bool
 
 
 def check(
-    tier: Tier, *, form: str | None = None, gate: bool = False, remark_in: str | None = None
+    tier: Tier,
+    *,
+    form: str | None = None,
+    gate: bool = False,
+    remark_in: str | None = None,
+    chaotic: bool = False,
 ) -> Callable[[Callable[[Learner], None]], Check]:
     """Make a function a check. Its name is the id; its docstring is the title, then the hint.
 
     `form` limits it to one form. A `gate` earns nothing, and nothing else runs unless it passes.
-    In the form `remark_in`, failing it costs no points.
+    In the form `remark_in`, failing it costs no points. Diagnosis ignores a `chaotic` check, in which
+    rounding can decide whether wrong code passes.
     """
 
     def decorate(function: Callable[[Learner], None]) -> Check:
         title, hint = title_and_hint(inspect.getdoc(function) or function.__name__)
-        return Check(function.__name__, title, hint, tier, function, form, gate, remark_in)
+        return Check(function.__name__, title, hint, tier, function, form, gate, remark_in, chaotic)
 
     return decorate
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.grading.exercise import Check
-from grader.grading.learner import Failure, Learner
+from grader.grading.learner import Failure, Learner, Mismatch
 from grader.grading.report import CheckResult, Convention, Remark, TierResult
 from grader.grading.rubric import Rubric
 from grader.isolation.messages import Fault, Location
@@ -17,28 +17,32 @@ from grader.isolation.sandbox import Faulted
 @dataclass(frozen=True, eq=False)
 class Outcome:
     check: Check
-    failure: Failure | None = None
-    fault: Fault | None = None  # set when the code gave no answer, as opposed to a wrong one
-    case: str = ""
-    worst_error: float = 0.0
+    failure: Failure | None  # the first
+    fault: Fault | None  # set when the code gave no answer, as opposed to a wrong one
+    worst_error: float
+    comparisons: list[Mismatch | None]
+    ending: str  # how the check was cut short, if it was
 
     @property
     def passed(self) -> bool:
         return self.failure is None
 
 
-def run_check(learner: Learner, check: Check) -> Outcome:
-    learner.begin(check.id)
-    failure = fault = None
+def run_check(learner: Learner, check: Check, thorough: bool = False) -> Outcome:
+    learner.begin(check.id, thorough=thorough)
+    failure, fault, ending = None, None, ""
     try:
         with np.errstate(all="ignore"):
             check.run(learner)
     except Failure as unmet:
-        failure = unmet.with_traceback(None)
+        failure, ending = Failure(unmet.message, unmet.evidence), unmet.message
     except Faulted as faulted:
         fault = faulted.fault
         failure = Failure(f"{fault.message} (This was {learner.case}.)" if learner.case else fault.message)
-    return Outcome(check, failure, fault, learner.case, learner.worst_error)
+        # Which exception is raised depends on how the code is written, not on the mistake.
+        ending = f"exception {learner.case}" if fault.kind == "exception" else failure.message
+    first = next((mismatch.failure for mismatch in learner.comparisons if mismatch), failure)
+    return Outcome(check, first, fault, learner.worst_error, learner.comparisons, ending)
 
 
 def settle_convention(learner: Learner, rubric: Rubric) -> Convention | None:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -25,13 +25,18 @@ class Channel(Protocol):
 class Failure(Exception):
     """An expectation was not met. The message holds no expected values; the evidence does."""
 
-    def __init__(
-        self, message: str, evidence: Evidence | None = None, observed: tuple[Array, Array] | None = None
-    ) -> None:
+    def __init__(self, message: str, evidence: Evidence | None = None) -> None:
         super().__init__(message)
         self.message = one_line(message)
         self.evidence = evidence
-        self.observed = observed  # the values and their tolerance, by which diagnosis compares failures
+
+
+class Mismatch(NamedTuple):
+    """A comparison that failed. Diagnosis tells mistakes apart by these."""
+
+    failure: Failure
+    deviation: Array
+    tolerance: Array
 
 
 class Learner:
@@ -46,8 +51,13 @@ class Learner:
         self.seed = seed
         self.begin("")
 
-    def begin(self, topic: str, seed: int | None = None) -> "Learner":
-        """Start a check. Each has its own random stream, so none depends on which others ran."""
+    def begin(self, topic: str, seed: int | None = None, *, thorough: bool = False) -> "Learner":
+        """Start a check. Each has its own random stream, so none depends on which others ran.
+
+        A thorough check goes on after a mismatch, so that one mistake cannot hide another.
+        """
+        self._thorough = thorough
+        self.comparisons: list[Mismatch | None] = []
         self.case = ""  # a check sets this to a phrase such as "with a float16 parameter"
         self.worst_error = 0.0  # as a multiple of the tolerance
         self._entropy = [self.seed if seed is None else seed, zlib.crc32(topic.encode())]
@@ -60,7 +70,7 @@ class Learner:
 
     def expect(self, condition: object, problem: str, evidence: Evidence | None = None) -> None:
         if not condition:
-            raise Failure(self.in_case(problem), evidence)
+            raise Failure(self._in_case(problem), evidence)
 
     def expect_close(
         self,
@@ -72,11 +82,12 @@ class Learner:
     ) -> None:
         """Fail at the first element off by more than `tolerance`, showing the `inputs` at that element."""
         if actual.shape != np.shape(expected):
-            raise Failure(self.in_case(f"{what} has the wrong shape"))
+            raise Failure(self._in_case(f"{what} has the wrong shape"))
         errors = np.abs(actual - expected) / (tolerance + _SMALLEST_TOLERANCE)
         worst = float(errors.max())
         if worst <= 1:
             self.worst_error = max(self.worst_error, worst)
+            self.comparisons.append(None)
             return
         self.worst_error = max(self.worst_error, float(np.nan_to_num(worst, nan=np.inf, posinf=np.inf)))
         index = np.unravel_index(np.argmin(errors <= 1), actual.shape)
@@ -92,7 +103,10 @@ class Learner:
         evidence = Evidence(
             {name: at(value) for name, value in (inputs or {}).items()}, at(expected), at(actual)
         )
-        raise Failure(self.in_case(f"{what} {problem}"), evidence, (actual, np.asarray(tolerance)))
+        failure = Failure(self._in_case(f"{what} {problem}"), evidence)
+        if not self._thorough:
+            raise failure
+        self.comparisons.append(Mismatch(failure, actual - expected, np.asarray(tolerance)))
 
-    def in_case(self, problem: str) -> str:
+    def _in_case(self, problem: str) -> str:
         return f"{problem} {self.case}".strip() + "."

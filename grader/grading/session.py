@@ -10,9 +10,10 @@ import numpy as np
 
 from grader.errors import GraderFailure, UsageError
 from grader.grading.children import Children
-from grader.grading.diagnosis import Diagnoser
+from grader.grading.diagnosis import Diagnoser, Diagnosis
 from grader.grading.examination import Examination, Purpose, examine
 from grader.grading.judge import remarks, score_tiers
+from grader.grading.learner import Learner
 from grader.grading.report import Report
 from grader.grading.rubric import Rubric
 from grader.grading.submission import Submission, read_submission
@@ -84,7 +85,7 @@ class Session:
         )
         if learner and exam.failed and not exam.problem:
             try:
-                _with_one_retry(lambda: self._add_feedback(report, exam, learner.form))
+                _with_one_retry(lambda: self._add_feedback(report, exam, learner))
             except GraderFailure:  # the grade stands without it
                 report.notes.append("The grader could not run its diagnosis. The score is not affected.")
             if learner.location and report.counterexample:
@@ -94,30 +95,24 @@ class Session:
                 )
         return report
 
-    def _add_feedback(self, report: Report, exam: Examination, form: str) -> None:
-        report.behaviour = _behaviour(exam)
-        report.localisation = exam.localisation
-        examples = list(exam.counterexamples)
+    def _add_feedback(self, report: Report, exam: Examination, learner: Learner) -> None:
+        found = Diagnosis()
         if exam.fixed_probe is not None and exam.fresh_probe is not None:
             with contextlib.closing(self.workbench) as bench, np.errstate(all="ignore"):
-                found = Diagnoser(bench, self.rubric, form, exam.required).diagnose(
-                    exam.fixed_probe, exam.fresh_probe
-                )
-                report.diagnosis = found.mistakes
-                if found.explains_probe and found.mistakes:
-                    report.localisation = None
-                if lead := found.lead:  # show the failure and the example that the first mistake causes
-                    caused = (
-                        each
-                        for each in exam.failed
-                        if (its := bench.outcome(lead, each.check)) and its.failure
-                    )
-                    report.lead_check = next(caused, exam.failed[0]).check.id
-                    examples = [name for name in examples if name in bench.counterexample_names(lead)]
-        if exam.failed[0].check.gate and not report.diagnosis:  # the gate's own message says it all
-            report.behaviour = report.localisation = None
-        elif examples:
-            report.counterexample = exam.counterexamples[examples[0]]
+                diagnoser = Diagnoser(bench, self.rubric, learner, exam.required)
+                found = diagnoser.diagnose(exam.fixed_probe, exam.fresh_probe)
+        if exam.failed[0].check.gate and not found.mistakes:
+            return  # the gate's own message says it all
+        report.diagnosis, report.behaviour = found.mistakes, _behaviour(exam)
+        report.lead_check = found.lead_check or report.lead_check
+        if not (found.mistakes and found.explains_probe):
+            report.localisation = exam.localisation
+        fitting = (
+            each
+            for name, each in exam.counterexamples.items()
+            if name in found.examples or not found.mistakes
+        )
+        report.counterexample = next(fitting, None)
 
 
 def _with_one_retry(work: Callable[[], T]) -> T:

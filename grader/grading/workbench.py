@@ -9,13 +9,14 @@ from grader.grading.children import Children
 from grader.grading.exercise import Check
 from grader.grading.judge import Outcome, run_check, settle_convention
 from grader.grading.learner import Array, Failure, Learner
+from grader.grading.likeness import distances
 from grader.grading.rubric import Rubric
 from grader.isolation.messages import Overrides
 from grader.isolation.sandbox import Faulted, Sandbox
 
 T = TypeVar("T")
 SEARCH_SEED = 0  # the search's inputs are fixed, so that its results serve every submission
-_REMEMBERED = 20_000
+_REMEMBERED = 8000
 _USES_PER_CHILD = 2000  # stays well inside one child's processor limit
 
 
@@ -28,6 +29,9 @@ class Candidate(NamedTuple):
 
     def plus(self, mutant: Mutant) -> "Candidate":
         return self._replace(mutants=tuple(sorted((*self.mutants, mutant), key=lambda each: each.id)))
+
+    def minus(self, mutant: Mutant) -> "Candidate":
+        return self._replace(mutants=tuple(each for each in self.mutants if each is not mutant))
 
 
 def probe(rubric: Rubric, learner: Learner, fresh: bool) -> Array | None:
@@ -49,6 +53,7 @@ class Workbench:
         self._sandbox: Sandbox | None = None
         self._shown: set[Mutant] = set()
         self._uses = 0
+        self.visible_and_silent = lru_cache(self._visible_and_silent)
         self.probe = lru_cache(_REMEMBERED)(self._probe)
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
         self.counterexample_names = lru_cache(_REMEMBERED)(self._counterexample_names)
@@ -64,6 +69,10 @@ class Workbench:
                 except Faulted:
                     continue
         return found
+
+    def breadth(self, mutant: Mutant) -> int:
+        """How many forms a mutant is written for; 0 for a whole file."""
+        return len(self.overrides[mutant].forms) if mutant in self.overrides else 0
 
     def run(self, candidate: Candidate, work: Callable[[Learner], T]) -> T | None:
         """None if the candidate could not be built, or gave no answer."""
@@ -98,11 +107,30 @@ class Workbench:
         self._shown.add(mutant)
         return overrides
 
+    def _visible_and_silent(self, form: str) -> tuple[list[Mutant], list[Mutant]]:
+        """The form's mutants that change the probe, and those that do not, broadest first."""
+        right = [Candidate(form, convention) for convention in self._rubric.conventions(form)]
+        visible, silent = [], []
+        for mutant in sorted(self._rubric.catalogue, key=self.breadth, reverse=True):
+            overrides = self.overrides.get(mutant)
+            applies = form in overrides.forms if overrides else not mutant.submission.is_steps
+            if applies and (values := self.probe(right[0].plus(mutant), False)) is not None:
+                matches = distances([self.probe(each, False) for each in right], values) == 0
+                if matches[0]:
+                    silent.append(mutant)
+                elif not matches.any():  # or it is an accepted convention
+                    visible.append(mutant)
+        return visible, silent
+
     def _probe(self, candidate: Candidate, fresh: bool) -> Array | None:
         return self.run(candidate, lambda learner: probe(self._rubric, learner, fresh))
 
-    def _outcome(self, candidate: Candidate, check: Check) -> Outcome | None:
-        return self.run(candidate, lambda learner: run_check(learner, check))
+    def _outcome(self, candidate: Candidate, check: Check, held_to: str) -> Outcome | None:
+        def work(learner: Learner) -> Outcome:
+            learner.convention = held_to
+            return run_check(learner, check, thorough=True)
+
+        return self.run(candidate, work)
 
     def _counterexample_names(self, candidate: Candidate) -> list[str]:
         find = self._rubric.exercise.counterexamples

@@ -38,14 +38,15 @@ def show_audit(audit: Audit, console: Console, detail: bool) -> None:
     for mutant in audit.mutants:
         if mutant.suggestion:
             console.print(
-                f"\n{mutant.id} survived. A check below can go in a file for --checks:",
+                f"\n{mutant.id} survived. What the search found:",
                 style="bold red",
             )
             console.print(mutant.suggestion, soft_wrap=True)
     right, starters = (sum(each.as_expected for each in group) for group in (audit.solutions, audit.starters))
     console.print(
-        f"\n{audit.verdict}. Mutants: {_counted(audit.counts)}. Right solutions: {right} of {len(audit.solutions)} "
-        f"pass. Starters: {starters} of {len(audit.starters)} fail. Seed {audit.seed}.",
+        f"\n{audit.verdict}. Mutants: {_counted(audit.counts)}. Seed {audit.seed}.\n"
+        f"Right solutions: {right} of {len(audit.solutions)} pass. "
+        f"Starters: {starters} of {len(audit.starters)} fail.",
         style="bold green" if audit.passed else "bold red",
     )
 

@@ -17,6 +17,7 @@ from grader.isolation.sandbox import Faulted
 
 _TRIES = 400
 _CHECK = '''\
+# Paste this into a new file in the exercise's checks folder, or into one that you pass to --checks.
 from {search.expectation.__module__} import {search.expectation.__name__}
 from grader.grading.exercise import Tier, check
 

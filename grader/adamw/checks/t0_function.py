@@ -51,7 +51,12 @@ def results_are_fresh(learner: Learner) -> None:
     Build new tensors in every call, and cache nothing under a tensor's identity.
     """
     inputs = mid_training(learner)
-    arguments = {"inputs": inputs, "other": inputs[:, ::-1], "step": 2, "settings": LOUD_EPS.keywords()}
+    arguments = {
+        "inputs": inputs,
+        "other": np.roll(inputs, 1, axis=1),
+        "step": 2,
+        "settings": LOUD_EPS.keywords(),
+    }
     results = learner.ask("call_again", np.ndarray, **arguments)
     learner.expect(results.shape == (3, *inputs[1:].shape), "The results have the wrong shape")
     first, later, repeated = results

@@ -43,7 +43,7 @@ def _descend(learner: Learner, start: Point, target: Point, steps: int) -> Itera
     )
 
 
-@check(QUADRATIC)
+@check(QUADRATIC, chaotic=True)
 def converges(learner: Learner) -> None:
     """200 steps on a quadratic bring the loss below 0.01.
 

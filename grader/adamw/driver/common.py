@@ -51,10 +51,18 @@ class Trainee(Subject):
                 raise first_error from None
         return result
 
+    def _dtype(self, settings: Keywords) -> torch.dtype:
+        def try_one_update(dtype: torch.dtype) -> None:
+            self._updater(torch.ones(1, dtype=dtype), settings)(torch.ones(1, dtype=dtype))
+
+        if self._working_dtype is None:
+            self._in_dtype(None, try_one_update)
+        return self._working_dtype or torch.float64
+
     def descend(
         self, start: Any, target: Any, curvature: Any, steps: int, settings: Keywords
     ) -> Iterator[Any]:
-        dtype = self._working_dtype or torch.float64
+        dtype = self._dtype(settings)
         update, point = self._updater(to_tensor(start, dtype), settings), start
         for _ in range(steps):
             gradient = torch.from_numpy(curvature * (point - target)).to(dtype)

@@ -83,7 +83,7 @@ class Optimizer(Trainee):
 
     def stored_tensors(self, start: Any, gradients: Any, settings: Keywords) -> list[Any]:
         """The history of each state entry shaped like the parameter. For feedback, never for points."""
-        dtype = self._working_dtype or torch.float64
+        dtype = self._dtype(settings)
         update, history = self._updater(to_tensor(start, dtype), settings), []
         for gradient in gradients:
             p = update(to_tensor(gradient, dtype))
@@ -103,7 +103,7 @@ class Optimizer(Trainee):
         resume_after: int | None,
     ) -> Any:
         """Train several parameters. Returns their values, and their gradients, after each step."""
-        dtype = self._working_dtype or torch.float64
+        dtype = self._dtype(settings)
         params = [Parameter(to_tensor(start, dtype)) for start in starts]
 
         def build() -> Any:
