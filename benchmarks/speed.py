@@ -140,7 +140,7 @@ def generated():
 
 
 def write_class(form, size):
-    """Distinct files. A third are wrong: of those, one in five has two mistakes and one in ten an unknown one."""
+    """Distinct files. A third are wrong; of those, 20% have two mistakes and 10% an unknown one."""
     folder, rng = Path(f"{form.__name__}-{size}"), random.Random(size)
     folder.mkdir()
     names = [*learners.MATHS, *(learners.CONTRACT if form is learners.function else learners.PROTOCOL)]

@@ -17,9 +17,9 @@ _COMPLEX_STEP = 1e-30
 
 class Call(Struct):
     is_tuple: bool
-    results: np.ndarray
+    results: Array
     results_tracked: tuple[bool, bool, bool]
-    inputs: np.ndarray
+    inputs: Array
     inputs_tracked: tuple[bool, bool, bool, bool]
     grad_enabled: bool
 
@@ -68,7 +68,7 @@ def expect_derivatives(learner: Learner, inputs: Array, step: int, settings: Set
     """Autograd gives each result's true derivative in each input. Uneven weights expose cross terms."""
     weights = np.linspace(1, 2, inputs.shape[1])
     arguments = {"inputs": inputs, "weights": weights, "step": step, "settings": settings.keywords()}
-    actual = learner.ask("derivatives", np.ndarray, **arguments)
+    actual = learner.ask("derivatives", Array, **arguments)
     # A complex step differentiates the reference to full precision.
     nudged = inputs[:, None] + 1j * _COMPLEX_STEP * np.eye(len(INPUTS))[:, :, None]
     p, g, m, v = nudged

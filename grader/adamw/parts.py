@@ -47,7 +47,7 @@ def observe_parts(learner: Learner, run: Run) -> dict[str, Part]:
 def _stored_moments(learner: Learner, run: Run, right: list[Array]) -> list[Array]:
     """An optimizer's two state tensors as m and v, told apart by value. Their keys mean nothing."""
     arguments = {"start": run.start, "gradients": run.gradients, "settings": run.settings.keywords()}
-    stored = learner.ask("stored_tensors", list[np.ndarray], **arguments)
+    stored = learner.ask("stored_tensors", list[Array], **arguments)
     if [each.shape for each in stored] != [run.gradients.shape] * 2:
         return []
     return min(

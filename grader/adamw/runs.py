@@ -73,8 +73,8 @@ class Run:
 class Trace(Struct):
     """Values after each step. The optimizer form shows no moments."""
 
-    parameters: np.ndarray
-    moments: list[np.ndarray] = []
+    parameters: Array
+    moments: list[Array] = []
     dtypes: list[str] = []
 
 

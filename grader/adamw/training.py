@@ -36,7 +36,7 @@ def train_together(
     gradients = np.stack([run.gradients for run in runs], axis=1)
     reply = learner.ask(
         "train_groups",
-        np.ndarray,
+        Array,
         starts=[run.start for run in runs],
         gradients=[[None if np.isnan(each).all() else each for each in row] for row in gradients],
         settings=runs[0].settings.keywords(),

@@ -25,10 +25,12 @@ def run(arguments: Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="grader-") as work:
         batch = Batch(rubric, collect(arguments.source, Path(work), rubric.exercise, instructors_own), out)
         bar = new_console(stderr=True)
+        # No refreshing thread, because the workers are forked.
         for _ in track(
             batch.run(),
             "Grading",
             len(batch.pending),
+            auto_refresh=False,
             console=bar,
             transient=True,
             disable=not bar.is_terminal,

@@ -9,7 +9,7 @@ from grader.grading.learner import Learner
 from grader.grading.rubric import Rubric
 from grader.grading.submission import Submission
 from grader.isolation.launch import Launcher
-from grader.isolation.messages import Fault, Job, Loaded, Overrides
+from grader.isolation.messages import Fault, Job, Limits, Loaded, Overrides
 from grader.isolation.sandbox import Faulted, Sandbox
 
 
@@ -20,11 +20,11 @@ class Children:
 
     def open(self, submission: Submission) -> Sandbox:
         if submission.is_steps:
-            return self.open_with_reference()
-        return self._open([submission.folder or submission.path], trusted=False)
+            return self.open_with_reference(self._rubric.config.limits)
+        return self._open(submission.folder or submission.path, self._rubric.config.limits, trusted=False)
 
-    def open_with_reference(self) -> Sandbox:
-        return self._open([self._rubric.folder], trusted=True)
+    def open_with_reference(self, limits: Limits) -> Sandbox:
+        return self._open(self._rubric.folder, limits, trusted=True)
 
     def load(self, sandbox: Sandbox, submission: Submission, form: str | None) -> Learner:
         if submission.is_steps:
@@ -44,10 +44,11 @@ class Children:
         loaded = sandbox.ask("compose", Loaded, paths=paths, form=form, convention=convention)
         return Learner(sandbox, loaded, self._rubric.options.seed, convention)
 
-    def _open(self, readable: list[Path], trusted: bool) -> Sandbox:
+    def _open(self, readable: Path, limits: Limits, trusted: bool) -> Sandbox:
         options = self._rubric.options
-        paths = [os.fsencode(path.resolve()) for path in readable]
-        sandbox = Sandbox(self._launcher, Job(self._rubric.config.limits, paths, trusted, options.run_as))
+        sandbox = Sandbox(
+            self._launcher, Job(limits, os.fsencode(readable.resolve()), trusted, options.run_as)
+        )
         if options.must_confine and not trusted and not sandbox.isolation.confined:
             sandbox.close()
             raise UsageError(

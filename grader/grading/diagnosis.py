@@ -20,8 +20,7 @@ from grader.grading.rubric import Rubric
 from grader.grading.workbench import Candidate, Workbench
 
 _MOST_MISTAKES = 4
-_SEARCHED_IN_FULL = 2  # larger combinations grow only from the nearest smaller ones
-_NEAREST_KEPT = 5
+_NEAREST_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -51,17 +50,30 @@ class Diagnoser:
         return self._named(self._best(self._right[:1], self._first_tier), explains_probe=False)
 
     def _probe_matches(self, fixed: Array, fresh: Array) -> Iterator[list[Candidate]]:
-        """For each size in turn, the candidates that reproduce the probe, on fresh inputs too."""
-        level, probe = self._right, self._bench.probe
-        for size in range(_MOST_MISTAKES + 1):
-            gaps = distances([probe(candidate, False) for candidate in level], fixed)
-            near = [level[index] for index in np.flatnonzero(gaps == 0)]
-            yield [candidate for candidate in near if distances([probe(candidate, True)], fresh)[0] == 0]
-            if size >= _SEARCHED_IN_FULL:
-                level = [level[index] for index in np.argsort(gaps)[:_NEAREST_KEPT]]
-            level = list(
-                dict.fromkeys(more for each in level for more in self._extended(each, self._visible))
-            )
+        """Round by round, the candidates that reproduce the probe, on fresh inputs too."""
+        probe = self._bench.probe
+
+        def gaps(level: list[Candidate]) -> Array:
+            return distances([probe(candidate, False) for candidate in level], fixed)
+
+        def matches(level: list[Candidate]) -> list[Candidate]:
+            near = [level[index] for index in np.flatnonzero(gaps(level) == 0)]
+            return [candidate for candidate in near if distances([probe(candidate, True)], fresh)[0] == 0]
+
+        def nearest(level: list[Candidate]) -> list[Candidate]:
+            return [level[index] for index in np.argsort(gaps(level), kind="stable")[:_NEAREST_KEPT]]
+
+        def grown(level: list[Candidate]) -> list[Candidate]:
+            return list(dict.fromkeys(more for each in level for more in self._extended(each, self._visible)))
+
+        yield matches(self._right)
+        yield matches(singles := grown(self._right))
+        # Nearly every pair grows from one of the nearest singles. The rest are tried under one convention.
+        yield matches(level := grown(nearest(singles)))
+        likeliest = {each.convention for each in nearest(level)[:1]}
+        yield matches(level := level + grown([each for each in singles if each.convention in likeliest]))
+        for _ in range(2, _MOST_MISTAKES):
+            yield matches(level := grown(nearest(list(dict.fromkeys(level)))))
 
     def _best(self, starts: list[Candidate], failed: list[Outcome]) -> list[Candidate]:
         """The sound explanations that leave least unexplained and, of those, the smallest."""

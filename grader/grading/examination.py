@@ -16,7 +16,8 @@ from grader.grading.workbench import probe
 from grader.isolation.messages import Fault, Isolation
 from grader.isolation.sandbox import Faulted, Sandbox
 
-# A grade stops at a failed gate and gathers feedback. An audit runs every check. A kill needs one failure.
+# A grade stops at a failed gate and gathers feedback. An audit runs all that earns points.
+# A kill needs only one failure, or one remark.
 Purpose = Literal["grade", "audit", "kill"]
 
 
@@ -69,7 +70,7 @@ def _run_checks(
     exam: Examination, rubric: Rubric, learner: Learner, sandbox: Sandbox, purpose: Purpose
 ) -> None:
     for check in rubric.checks(learner.form):
-        if not (check.gate or rubric.is_selected(check)):
+        if not (check.gate or rubric.is_selected(check)) or (check.remark_in and purpose == "audit"):
             continue
         outcome = exam.outcomes[check.id] = run_check(learner, check, thorough=purpose == "grade")
         if outcome.fault and (check.gate or sandbox.ended) and not check.remark_in:

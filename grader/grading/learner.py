@@ -12,7 +12,7 @@ from grader.isolation.messages import Loaded
 from grader.text import one_line
 
 T = TypeVar("T")
-Array: TypeAlias = np.ndarray[Any, Any]
+Array: TypeAlias = np.ndarray
 _SMALLEST_TOLERANCE = 1e-300
 
 

@@ -1,32 +1,30 @@
 """Spread work over every core, with one warm session in each worker."""
 
-import atexit
 import multiprocessing
 import multiprocessing.connection
+import multiprocessing.util
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from grader.errors import GraderFailure
-from grader.isolation.launch import start_launcher
+from grader.grading.session import Session
 from grader.options import Options
-
-if TYPE_CHECKING:
-    from grader.grading.session import Session
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _QUEUED_PER_WORKER = 3
-_session: "Session"
+_session: Session
 
 
 def map_on_all_cores(
-    options: Options, work: Callable[["Session", Item], Result], items: Sequence[Item]
+    options: Options, work: Callable[[Session, Item], Result], items: Sequence[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Results in the order that they finish."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -34,9 +32,9 @@ def map_on_all_cores(
     waiting = iter(items)
     running: dict[Future[Result], Item] = {}
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(
-        workers, multiprocessing.get_context("spawn"), _start_worker, (options,)
-    ) as pool:
+    # Workers are judges, so they may share this process's memory. Each starts a clean fork server.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    with ProcessPoolExecutor(workers, context, _start_worker, (options,)) as pool:
         try:
             while True:
                 for item in islice(waiting, workers * _QUEUED_PER_WORKER - len(running)):
@@ -56,12 +54,9 @@ def map_on_all_cores(
 def _start_worker(options: Options) -> None:
     global _session
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
-    launcher = start_launcher(options.exercise)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    from grader.grading.session import Session
-
-    _session = Session(options, launcher)
-    atexit.register(_session.close)
+    _session = Session(options)
+    multiprocessing.util.Finalize(None, _session.close, exitpriority=0)
 
 
 def _exit_with_parent() -> None:
@@ -70,5 +65,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _call(work: Callable[["Session", Item], Result], item: Item) -> Result:
+def _call(work: Callable[[Session, Item], Result], item: Item) -> Result:
     return work(_session, item)

@@ -1,6 +1,5 @@
 """A warm grader: submissions in, reports out."""
 
-import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -43,8 +42,7 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        with contextlib.suppress(GraderFailure):
-            self.workbench.close()
+        self.workbench.close()
         self._launcher.close()
 
     def read(self, path: Path) -> Submission:
@@ -54,7 +52,7 @@ class Session:
         return read_submission(path, self.rubric.exercise, self.rubric.config.limits)
 
     def examine(self, submission: Submission, form: str | None, purpose: Purpose) -> Examination:
-        return _with_one_retry(lambda: examine(self.children, self.rubric, submission, form, purpose))
+        return self._with_one_retry(lambda: examine(self.children, self.rubric, submission, form, purpose))
 
     def grade(self, path: Path, *, handed_in: bool = False) -> Report:
         """The full record. A file that was `handed_in` is known to its author by name, not by this path."""
@@ -85,7 +83,7 @@ class Session:
         )
         if learner and exam.failed and not exam.problem:
             try:
-                _with_one_retry(lambda: self._add_feedback(report, exam, learner))
+                self._with_one_retry(lambda: self._add_feedback(report, exam, learner))
             except GraderFailure:  # the grade stands without it
                 report.notes.append("The grader could not run its diagnosis. The score is not affected.")
             if learner.location and report.counterexample:
@@ -95,11 +93,19 @@ class Session:
                 )
         return report
 
+    def _with_one_retry(self, work: Callable[[], T]) -> T:
+        """A fork server that has died is replaced, so the second try starts clean."""
+        try:
+            return work()
+        except GraderFailure:
+            self.workbench.close()
+            return work()
+
     def _add_feedback(self, report: Report, exam: Examination, learner: Learner) -> None:
         found = Diagnosis()
         if exam.fixed_probe is not None and exam.fresh_probe is not None:
-            with contextlib.closing(self.workbench) as bench, np.errstate(all="ignore"):
-                diagnoser = Diagnoser(bench, self.rubric, learner, exam.required)
+            with np.errstate(all="ignore"):
+                diagnoser = Diagnoser(self.workbench, self.rubric, learner, exam.required)
                 found = diagnoser.diagnose(exam.fixed_probe, exam.fresh_probe)
         if exam.failed[0].check.gate and not found.mistakes:
             return  # the gate's own message says it all
@@ -113,14 +119,6 @@ class Session:
             if name in found.examples or not found.mistakes
         )
         report.counterexample = next(fitting, None)
-
-
-def _with_one_retry(work: Callable[[], T]) -> T:
-    """A fork server that has died is replaced, so the second try starts clean."""
-    try:
-        return work()
-    except GraderFailure:
-        return work()
 
 
 def _behaviour(exam: Examination) -> str:

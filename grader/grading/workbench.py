@@ -1,9 +1,12 @@
 """Run known mistakes, singly or combined, and remember what they did."""
 
+import contextlib
+import time
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
+from grader.errors import GraderFailure
 from grader.grading.catalogue import Mutant
 from grader.grading.children import Children
 from grader.grading.exercise import Check
@@ -11,13 +14,13 @@ from grader.grading.judge import Outcome, run_check, settle_convention
 from grader.grading.learner import Array, Failure, Learner
 from grader.grading.likeness import distances
 from grader.grading.rubric import Rubric
-from grader.isolation.messages import Overrides
+from grader.isolation.messages import Limits, Overrides
 from grader.isolation.sandbox import Faulted, Sandbox
 
 T = TypeVar("T")
 SEARCH_SEED = 0  # the search's inputs are fixed, so that its results serve every submission
 _REMEMBERED = 8000
-_USES_PER_CHILD = 2000  # stays well inside one child's processor limit
+_SECONDS_PER_CHILD = 2  # of work, which stays well inside a child's limits
 
 
 class Candidate(NamedTuple):
@@ -52,7 +55,8 @@ class Workbench:
         self._rubric = rubric
         self._sandbox: Sandbox | None = None
         self._shown: set[Mutant] = set()
-        self._uses = 0
+        self._composed: tuple[Candidate, Learner] | None = None
+        self._seconds = 0.0
         self.visible_and_silent = lru_cache(self._visible_and_silent)
         self.probe = lru_cache(_REMEMBERED)(self._probe)
         self.outcome = lru_cache(_REMEMBERED)(self._outcome)
@@ -76,31 +80,43 @@ class Workbench:
 
     def run(self, candidate: Candidate, work: Callable[[Learner], T]) -> T | None:
         """None if the candidate could not be built, or gave no answer."""
-        submissions = [mutant.submission for mutant in candidate.mutants]
+        started = time.monotonic()
         try:
-            if submissions and not submissions[0].is_steps:
-                with self._children.open(submissions[0]) as sandbox:
-                    learner = self._children.load(sandbox, submissions[0], candidate.form)
+            if candidate.mutants and not (whole := candidate.mutants[0].submission).is_steps:
+                with self._children.open(whole) as sandbox:
+                    learner = self._children.load(sandbox, whole, candidate.form)
                     settle_convention(learner, self._rubric)
                     return work(learner)
-            sandbox = self._child()
-            for mutant in set(candidate.mutants) - self._shown:
-                self._show(sandbox, mutant)
-            return work(self._children.compose(sandbox, submissions, candidate.form, candidate.convention))
+            return work(self._compose(candidate))
         except Faulted:
             return None
+        finally:
+            self._seconds += time.monotonic() - started
 
     def close(self) -> None:
         sandbox, self._sandbox = self._sandbox, None
         if sandbox:
-            sandbox.close()
+            with contextlib.suppress(GraderFailure):  # its server has died, and so has it
+                sandbox.close()
 
     def _child(self) -> Sandbox:
-        self._uses += 1
-        if self._sandbox is None or self._sandbox.ended or self._uses > _USES_PER_CHILD:
+        if self._sandbox is None or self._sandbox.ended or self._seconds > _SECONDS_PER_CHILD:
             self.close()
-            self._sandbox, self._shown, self._uses = self._children.open_with_reference(), set(), 0
+            self._sandbox = self._children.open_with_reference(Limits())
+            self._shown, self._composed, self._seconds = set(), None, 0.0
         return self._sandbox
+
+    def _compose(self, candidate: Candidate) -> Learner:
+        sandbox = self._child()
+        if self._composed is None or self._composed[0] != candidate:
+            self._composed = None
+            for mutant in set(candidate.mutants) - self._shown:
+                self._show(sandbox, mutant)
+            submissions = [mutant.submission for mutant in candidate.mutants]
+            self._composed = candidate, self._children.compose(sandbox, submissions, *candidate[:2])
+        learner = self._composed[1]
+        learner.convention = candidate.convention
+        return learner.begin("")
 
     def _show(self, sandbox: Sandbox, mutant: Mutant) -> Overrides:
         overrides = sandbox.ask("overrides", Overrides, source=mutant.submission.source)

@@ -22,6 +22,7 @@ from grader.isolation.mutants import Composer
 from grader.isolation.warmup import prepare_torch
 
 _MAX_OPEN_FILES = 128
+_ITEMS_PER_REPLY = 25
 
 
 class ChildProgram:
@@ -58,9 +59,8 @@ class ChildProgram:
         _limit_resources(job.limits)
         if sys.platform != "linux":
             return Isolation(False, process, 0, False)
-        readable = [Path(os.fsdecode(path)) for path in job.readable]
         user = _user_ids(job.run_as) if job.run_as and not job.trusted else None
-        abi = self._confinement.restrict_files(readable, job.trusted)
+        abi = self._confinement.restrict_files(Path(os.fsdecode(job.readable)), job.trusted)
         if user:
             os.setgroups([])
             os.setgid(user[1])
@@ -70,19 +70,23 @@ class ChildProgram:
         return Isolation(abi > 0 and filtered, process, abi, filtered, job.run_as if user else None)
 
     def _answer(self, request: Request, limits: Limits) -> Iterator[Reply]:
+        pending: list[object] = []
         try:
             owner = self if request.action in ("load", "overrides", "compose") else self._subject
             value = getattr(owner, request.action)(**request.arguments)
             if inspect.isgenerator(value):
                 for item in value:
-                    yield Reply(item, more=True)
+                    pending.append(item)
+                    if len(pending) == _ITEMS_PER_REPLY:
+                        yield Reply(pending, more=True)
+                        pending = []
                 value = None
             last = Reply(value)
         except BaseException as error:
             last = Reply(fault=describe(error, self._source, limits))
         with contextlib.suppress(Exception):
             sys.stdout.flush()
-        yield last
+        yield from [Reply(pending, more=True), last] if pending else [last]
 
     def load(self, source: object, form: str | None) -> Loaded:
         self._source = msgspec.convert(source, Source)

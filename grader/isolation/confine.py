@@ -38,10 +38,11 @@ Rule = tuple[str, AccessFS]
 
 def _readable(path: Path, hidden: Iterable[Path]) -> Iterator[Rule]:
     """Rules for all of `path` but `hidden`. Landlock cannot subtract, so they go around."""
-    inside = [secret for secret in hidden if secret.is_relative_to(path)]
     if path.is_file() or path.is_char_device():
         yield str(path), AccessFS.READ_FILE
-    elif path.is_dir() and not inside:
+        return
+    inside = [secret for secret in hidden if secret.is_relative_to(path)]
+    if path.is_dir() and not inside:
         yield str(path), AccessFS.READ_FILE | AccessFS.READ_DIR
     elif path.is_dir() and path not in inside:
         yield str(path), AccessFS.READ_DIR  # imports list a folder before they read from it
@@ -91,10 +92,10 @@ class Confinement:
         self._rules.append((os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE))
         sys.path[:] = [entry for entry in sys.path if any(map(Path(entry).resolve().is_relative_to, roots))]
 
-    def restrict_files(self, readable: list[Path], trusted: bool) -> int:
+    def restrict_files(self, readable: Path, trusted: bool) -> int:
         """Returns the Landlock ABI in force, 0 for none."""
         if self._abi:
-            own = [rule for path in readable for rule in _readable(path, [] if trusted else self._hidden)]
+            own = list(_readable(readable, [] if trusted else self._hidden))
             handled = landlockpy.fs_for_abi(self._abi)
             rules = landlockpy.Ruleset(
                 handled_fs=handled, handled_net=landlockpy.AccessNet.NONE, best_effort=False

@@ -7,7 +7,6 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-import numpy as np
 import torch
 
 from grader.isolation.faults import Rejected
@@ -47,7 +46,7 @@ def find_function(namespace: dict[str, Any], name: str, positional: int, keyword
 
 def to_array(tensor: torch.Tensor) -> Any:
     """A copy of the values, fit for a reply."""
-    return np.array(tensor.detach().to(torch.float64).numpy(force=True))
+    return tensor.double().numpy(force=True).copy()
 
 
 def torch_optimizers_run_by(work: Callable[[], object]) -> list[str]:

@@ -34,7 +34,7 @@ class Job(Struct, frozen=True):
     """The first message to a child: the restrictions to put on itself."""
 
     limits: Limits
-    readable: list[bytes]
+    readable: bytes
     trusted: bool = False  # a mutant written as steps, which has to import the reference
     run_as: str | None = None
 

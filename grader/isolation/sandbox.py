@@ -62,20 +62,22 @@ class Sandbox:
         self._send(action, arguments)
         reply = self._receive()
         if reply.more:
-            self.reject_reply()
+            self._reject_reply()
         return self._validated(reply.value, returns)
 
     def stream(self, action: str, returns: type[T], count: int, /, **arguments: Any) -> Iterator[T]:
         """The `count` values that an action yields, as they come, so that a crash keeps the earlier ones."""
         self._send(action, arguments)
-        for remaining in range(count, -1, -1):
-            reply = self._receive()
-            if reply.more != (remaining > 0):
-                self.reject_reply()
-            if remaining:
-                yield self._validated(reply.value, returns)
+        while (reply := self._receive()).more:
+            items = self._validated(reply.value, list[returns])  # type: ignore[valid-type]
+            if not 0 < len(items) <= count:
+                self._reject_reply()
+            count -= len(items)
+            yield from items
+        if count:
+            self._reject_reply()
 
-    def reject_reply(self) -> NoReturn:
+    def _reject_reply(self) -> NoReturn:
         """The driver never sends such a reply, so nothing more from this child is believed."""
         self._end(Fault("crash", _GARBLED))
 
@@ -99,7 +101,7 @@ class Sandbox:
         except wire.TooLarge:
             self._end(Fault("limit", self._limits.exceeded("reply_kb")))
         except wire.Malformed:
-            self.reject_reply()
+            self._reject_reply()
         self._waiting = reply.more and not reply.fault
         if reply.fault:
             raise Faulted(reply.fault)
@@ -109,7 +111,7 @@ class Sandbox:
         try:
             return wire.validated(value, kind)
         except wire.Malformed:
-            self.reject_reply()
+            self._reject_reply()
 
     def _end(self, fault: Fault) -> NoReturn:
         self.ended = fault

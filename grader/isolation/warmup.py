@@ -1,5 +1,6 @@
 """Prepare torch for children that may not write files or start threads."""
 
+import contextlib
 import importlib
 import os
 import sys
@@ -13,6 +14,11 @@ import torch
 def _unchanged(function: Any = None, *_: object, **__: object) -> Any:
     """A decorator, with or without arguments, that does nothing."""
     return _unchanged if function is None else function
+
+
+class _NoRecord(contextlib.nullcontext[None], contextlib.ContextDecorator):
+    def __init__(self, *_: object, **__: object) -> None:
+        super().__init__()
 
 
 class _LazyDynamo(ModuleType):
@@ -38,6 +44,8 @@ def prepare_torch() -> None:
         sys.modules["torch._dynamo"] = vars(torch)["_dynamo"] = _LazyDynamo("torch._dynamo")
     # These change speed and not results, and would need a compiler, a cache or threads.
     vars(torch).update(compile=_unchanged, set_num_threads=_unchanged, set_num_interop_threads=_unchanged)
+    # Every optimizer step announces itself to a profiler that is not there, at a sixth of its cost.
+    vars(torch.autograd.profiler)["record_function"] = _NoRecord
     # Some imports look for a temporary folder by writing to it.
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = tempfile.tempdir = os.path.abspath(os.sep)  # noqa: PTH100
     _pay_for_first_uses()
@@ -48,5 +56,5 @@ def _pay_for_first_uses() -> None:
     x = torch.ones(2, dtype=torch.float64, requires_grad=True)
     y = ((1 - 0.5 * x * x / 2).sqrt() + x**2 - x**0.5).float().clone()
     torch.autograd.grad(torch.stack(y.unbind())[0], x)
-    with torch.no_grad(), torch.autograd.profiler.record_function("warm-up"):
+    with torch.no_grad():
         torch.zeros_like(x).mul_(2).add_(x, alpha=2).lerp_(x, 0.5).addcmul_(x, x).addcdiv_(x, x).numpy()

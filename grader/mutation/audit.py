@@ -1,6 +1,5 @@
 """Send every mutant, right solution and starter down the same path as a learner's file."""
 
-import contextlib
 import math
 from pathlib import Path
 
@@ -79,11 +78,10 @@ def _audit_one(session: Session, item: Item) -> MutantResult | Control | None:
 
 def _audit_reference(session: Session, form: str) -> Control:
     rubric = session.rubric
-    with contextlib.closing(session.workbench) as bench:
-        outcomes = bench.run(
-            Candidate(form, rubric.conventions(form)[0]),
-            lambda learner: {check.id: run_check(learner, check) for check in rubric.checks(form)},
-        )
+    outcomes = session.workbench.run(
+        Candidate(form, rubric.conventions(form)[0]),
+        lambda learner: {check.id: run_check(learner, check) for check in rubric.checks(form)},
+    )
     if outcomes is None:
         return Control(f"reference ({form})", False, message="It does not load.")
     return _as_right_solution(f"reference ({form})", Examination(outcomes=outcomes))
@@ -96,8 +94,7 @@ def _as_right_solution(name: str, exam: Examination) -> Control:
 
 
 def _audit_mutant(session: Session, mutant: Mutant) -> MutantResult:
-    with contextlib.closing(session.workbench) as bench:
-        overrides = bench.overrides.get(mutant) if mutant.submission.is_steps else None
+    overrides = session.workbench.overrides.get(mutant) if mutant.submission.is_steps else None
     forms: list[str | None] = [*overrides.forms] if overrides else [None]
     runs = [_judge(session.rubric, session.examine(mutant.submission, form, "audit")) for form in forms]
     outcome = min((run.outcome for run in runs), key=WORST_FIRST.index)

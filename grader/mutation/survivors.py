@@ -37,12 +37,13 @@ def suggest_check(session: Session, mutant: Mutant, form: str) -> str:
     if searches is None:
         return "# This exercise defines no searches, so write a check for it yourself."
     reference = Candidate(form, session.rubric.conventions(form)[0])
-    with contextlib.closing(session.workbench) as bench:
-        for search in searches(form):
-            if (case := _smallest_difference(bench, search, reference, reference.plus(mutant))) is not None:
-                arguments = "\n".join(f"        {name}={case[name]!r}," for name in search.arguments)
-                name = "".join(letter if letter.isalnum() else "_" for letter in mutant.id.lower())
-                return _CHECK.format(search=search, form=form, name=name, arguments=arguments)
+    for search in searches(form):
+        if (
+            case := _smallest_difference(session.workbench, search, reference, reference.plus(mutant))
+        ) is not None:
+            arguments = "\n".join(f"        {name}={case[name]!r}," for name in search.arguments)
+            name = "".join(letter if letter.isalnum() else "_" for letter in mutant.id.lower())
+            return _CHECK.format(search=search, form=form, name=name, arguments=arguments)
     return (
         f"# It looks equivalent: no difference from the reference was found in {_TRIES} cases of each search."
     )

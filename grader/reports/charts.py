@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from grader.grading.report import Experiment, Point
 
 WIDTH, HEIGHT = 420, 300
 LEFT, RIGHT, TOP, BOTTOM = 46, 410, 10, 264
+_OFF_SCREEN = 1e4
 _SMALLEST_LOSS = 1e-12
 _FURTHEST_VIEW = 30  # a path that goes further leaves the picture
 
@@ -25,7 +28,7 @@ class Axis:
         return (self.end - self.start) / (self.high - self.low)
 
     def __call__(self, value: float) -> float:
-        return round(min(max(self.start + (value - self.low) * self.scale, -1e4), 1e4), 1)
+        return round(min(max(self.start + (value - self.low) * self.scale, -_OFF_SCREEN), _OFF_SCREEN), 1)
 
     def ticks(self) -> list[int]:
         """Up to seven round values."""
@@ -39,7 +42,10 @@ class Axis:
 
 
 def _polyline(points: Sequence[Point], x: Axis, y: Axis) -> str:
-    return " ".join(f"{x(a)},{y(b)}" for a, b in points)
+    places = (np.array(points) - (x.low, y.low)) * (x.scale, y.scale) + (x.start, y.start)
+    return (
+        "%.1f,%.1f " * len(points) % tuple(places.clip(-_OFF_SCREEN, _OFF_SCREEN).ravel().tolist())
+    ).strip()
 
 
 def _around(values: list[float], start: float, end: float) -> Axis:

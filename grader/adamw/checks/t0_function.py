@@ -5,7 +5,7 @@ import numpy as np
 from grader.adamw.calls import INPUTS, RESULTS, expect_untouched, mid_training, observe_call
 from grader.adamw.runs import EXACT, INTERFACE, LOUD_EPS
 from grader.grading.exercise import check
-from grader.grading.learner import Learner
+from grader.grading.learner import Array, Learner
 
 
 @check(INTERFACE, form="function")
@@ -57,7 +57,7 @@ def results_are_fresh(learner: Learner) -> None:
         "step": 2,
         "settings": LOUD_EPS.keywords(),
     }
-    results = learner.ask("call_again", np.ndarray, **arguments)
+    results = learner.ask("call_again", Array, **arguments)
     learner.expect(results.shape == (3, *inputs[1:].shape), "The results have the wrong shape")
     first, later, repeated = results
     learner.expect(np.array_equal(first, later, equal_nan=True), "A later call overwrote an earlier result")

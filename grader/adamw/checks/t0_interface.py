@@ -18,7 +18,7 @@ from grader.adamw.runs import (
 )
 from grader.adamw.steps import Settings
 from grader.grading.exercise import check
-from grader.grading.learner import Learner
+from grader.grading.learner import Array, Learner
 
 
 @check(INTERFACE, gate=True)
@@ -53,7 +53,7 @@ def any_shape(learner: Learner) -> None:
     for shape in [(1, 3, 1), (3, 3), (2, 1, 3, 2), (2, 1, 2, 1, 3), (1,), ()]:
         learner.case = f"with shape {shape}"
 
-        def shaped(values: np.ndarray, shape: tuple[int, ...] = shape) -> np.ndarray:
+        def shaped(values: Array, shape: tuple[int, ...] = shape) -> Array:
             return values[..., : int(np.prod(shape))].reshape((*values.shape[:-1], *shape))
 
         run = replace(flat, start=shaped(flat.start), gradients=shaped(flat.gradients))

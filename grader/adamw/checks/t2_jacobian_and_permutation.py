@@ -21,7 +21,7 @@ from grader.adamw.runs import (
 )
 from grader.adamw.training import train_together
 from grader.grading.exercise import check
-from grader.grading.learner import Learner
+from grader.grading.learner import Array, Learner
 from grader.isolation.sandbox import Faulted
 
 # With betas this near 1 the corrections still matter late. Both are exact in float32.
@@ -38,7 +38,7 @@ def decay_jacobian(learner: Learner) -> None:
     start = jitter(learner, [2.0, -1.0, 0.5])
     run = Run(start, np.zeros((1, 3)), LOUD)
     expect_formula(learner, run)
-    actual = learner.ask("decay_jacobian", np.ndarray, start=start, settings=LOUD.keywords())
+    actual = learner.ask("decay_jacobian", Array, start=start, settings=LOUD.keywords())
     shrink = LOUD.lr * LOUD.weight_decay
     shown = {"lr": LOUD.lr, "weight_decay": LOUD.weight_decay}
     what = "The derivative of the new parameter with respect to the old"
@@ -149,7 +149,7 @@ def late_steps(learner: Learner) -> None:
     The bias corrections use the true step number, however large it gets.
     """
     if learner.form == "optimizer":
-        gradients = jitter(learner, np.resize([1.0, -2.0, 0.5, -1.0], (1100, 2)))
+        gradients = jitter(learner, np.resize([1.0, -2.0, 0.5, -1.0], (1040, 2)))
         for steps in (4, len(gradients)):  # what is wrong from the start need not run long
             learner.case = f"in a run of {steps} steps"
             expect_formula(

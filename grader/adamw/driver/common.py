@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,7 +15,7 @@ Keywords = dict[str, Any]
 
 
 def to_tensor(values: Any, dtype: torch.dtype = torch.float64, layout: str = "") -> Tensor:
-    tensor = torch.tensor(values, dtype=dtype)
+    tensor = torch.from_numpy(np.array(values)).to(dtype)
     if layout == "transposed" and tensor.ndim >= 2:
         return tensor.mT.contiguous().mT
     if layout == "strided":
@@ -24,7 +25,7 @@ def to_tensor(values: Any, dtype: torch.dtype = torch.float64, layout: str = "")
 
 def with_tuples(settings: Keywords) -> Keywords:
     """The wire turns the betas into a list."""
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in settings.items()}
+    return settings | {"betas": tuple(settings["betas"])} if "betas" in settings else dict(settings)
 
 
 def dtype_name(tensor: Tensor) -> str:

@@ -52,7 +52,7 @@ class Function(Trainee):
 
         def update(gradient: Tensor) -> Tensor:
             state[:] = self._call([state[0], gradient, *state[1:]], next(steps), settings)
-            if any(tensor.dtype != start.dtype for tensor in state):
+            if not state[0].dtype == state[1].dtype == state[2].dtype == start.dtype:
                 state[:] = [tensor.to(start.dtype) for tensor in state]
             return state[0]
 
