@@ -41,17 +41,14 @@ def observe_call(
     settings: Settings = LOUD_EPS,
     *,
     dtype: str | None = None,
+    layout: str = "",
     mode: str = "enable_grad",
     tracked: tuple[int, ...] = (),
 ) -> Call:
-    arguments = {
-        "step": step,
-        "settings": settings.keywords(),
-        "dtype": dtype,
-        "mode": mode,
-        "tracked": tracked,
-    }
-    call = learner.ask("observe_call", Call, inputs=inputs, **arguments)
+    arguments = {"dtype": dtype, "layout": layout, "mode": mode, "tracked": tracked}
+    call = learner.ask(
+        "observe_call", Call, inputs=inputs, step=step, settings=settings.keywords(), **arguments
+    )
     right_shapes = call.inputs.shape == inputs.shape and call.results.shape == inputs[1:].shape
     learner.expect(right_shapes, "The results have the wrong shape")
     return call

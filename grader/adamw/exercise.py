@@ -56,7 +56,7 @@ EXERCISE = Exercise(
     tiers=(INTERFACE, FIRST_STEP, JACOBIAN_AND_PERMUTATION, QUADRATIC),
     probe=probe,
     forms=("function", "optimizer"),
-    recognise=r"(?i)def\s+adamw_step\b|class\s+\w*adam",
+    recognise=r"(?i)def\s+adamw_step\b|class\s+\w{0,40}adam",
     conventions={"optimizer": dict(zip(CONVENTIONS, _DESCRIPTIONS, strict=True))},
     nearest_convention=nearest_convention,
     localise=localise,

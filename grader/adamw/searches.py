@@ -12,7 +12,6 @@ from grader.adamw.runs import (
     JACOBIAN_AND_PERMUTATION,
     LOUD,
     Run,
-    Trace,
     expect_formula,
     expect_same,
     ordinary_run,
@@ -73,7 +72,7 @@ def expect_protocol(
     trained = train_together(learner, [run], changes=[{setting: 0.2}] * 4, resume_after=resume_after)
     learner.expect(np.allclose(trained.gradients[:, 0], run.gradients), "step() changed p.grad")
     changed = replace(run, settings=run.settings._replace(**{setting: 0.2}))
-    expect_same(learner, changed, Trace(trained.parameters[:, 0]), train(learner, changed))
+    expect_same(learner, changed, trained.trace(0), train(learner, changed))
 
 
 def searches(form: str) -> Iterator[Search]:

@@ -12,7 +12,14 @@ from pathlib import Path
 from grader.course.archives import LARGEST_FILE, Allowance, BadArchive, unpack, unused_path
 from grader.errors import UsageError
 from grader.grading.exercise import Exercise
-from grader.grading.submission import CODE_SUFFIXES, MAX_FILES, copy_number, files_in, is_clutter
+from grader.grading.submission import (
+    CODE_SUFFIXES,
+    MAX_FILES,
+    copy_number,
+    defines_solution,
+    files_in,
+    is_clutter,
+)
 from grader.text import one_line
 
 _CANVAS_FILE = r"_(\d+_|(?=text\.html|link\.html))(?P<file>.+)"
@@ -88,9 +95,16 @@ def _unwrapped(
 
 
 def _is_one_learners(folder: Path, exercise: Exercise) -> bool:
-    return any(
-        path.name in (".git", "submission") or _is_solution(path, exercise) for path in folder.iterdir()
+    """A repository, or a folder whose only solution lies right in it under the expected name."""
+    if (folder / ".git").exists() or (folder / "submission").is_dir():
+        return True
+    code = (file for file in files_in(folder) if file.suffix.lower() in (*CODE_SUFFIXES, ".zip"))
+    solutions = (
+        file
+        for file in code
+        if _is_zip(file) or _is_solution(file, exercise) or defines_solution(file, exercise)
     )
+    return [file.parent == folder and _is_solution(file, exercise) for file in islice(solutions, 2)] == [True]
 
 
 def _is_solution(path: Path, exercise: Exercise) -> bool:

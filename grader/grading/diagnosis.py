@@ -27,6 +27,7 @@ _NEAREST_KEPT = 4
 class Diagnosis:
     mistakes: list[Mistake] = field(default_factory=list)
     explains_probe: bool = False
+    convention: str | None = None  # if the explanations agree on one
     # A failure, and the counterexamples, that the first mistake causes by itself.
     lead_check: str | None = None
     examples: list[str] = field(default_factory=list)
@@ -165,4 +166,7 @@ class Diagnoser:
         caused = (
             ours.check.id for ours in self._failed if (its := self._outcome(lead, ours)) and its.failure
         )
-        return Diagnosis(mistakes, explains_probe, next(caused, None), self._bench.counterexample_names(lead))
+        conventions = {each.convention for each in explanations}
+        convention = lead.convention if explains_probe and len(conventions) == 1 else None
+        examples = self._bench.counterexample_names(lead)
+        return Diagnosis(mistakes, explains_probe, convention, next(caused, None), examples)

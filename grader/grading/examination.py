@@ -66,6 +66,16 @@ def examine(
     return exam
 
 
+def gather_again(
+    children: Children, rubric: Rubric, submission: Submission, exam: Examination, learner: Learner
+) -> None:
+    """Gather the feedback anew, under the convention that `learner` has been given since."""
+    with children.open(submission) as sandbox, np.errstate(all="ignore"), contextlib.suppress(Faulted):
+        reloaded = children.load(sandbox, submission, learner.form)
+        reloaded.convention = learner.convention
+        _gather_feedback(exam, rubric, reloaded)
+
+
 def _run_checks(
     exam: Examination, rubric: Rubric, learner: Learner, sandbox: Sandbox, purpose: Purpose
 ) -> None:

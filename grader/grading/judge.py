@@ -78,7 +78,14 @@ def score_tiers(
         score = points * opened * (sum(earned) / len(earned) if earned else 1)
         passed = opened and all(result.status == "passed" for result in results)
         tiers.append(
-            TierResult(tier.id, tier.name, passed, _rounded_down(score), _rounded_down(points), results)
+            TierResult(
+                tier.id,
+                tier.name,
+                passed,
+                round(points, 2) if passed else _rounded_down(score),
+                round(points, 2),
+                results,
+            )
         )
         total += score
     return tiers, _rounded_down(total)

@@ -10,10 +10,10 @@ import numpy as np
 from grader.errors import GraderFailure, UsageError
 from grader.grading.children import Children
 from grader.grading.diagnosis import Diagnoser, Diagnosis
-from grader.grading.examination import Examination, Purpose, examine
+from grader.grading.examination import Examination, Purpose, examine, gather_again
 from grader.grading.judge import remarks, score_tiers
 from grader.grading.learner import Learner
-from grader.grading.report import Report
+from grader.grading.report import Convention, Report
 from grader.grading.rubric import Rubric
 from grader.grading.submission import Submission, read_submission
 from grader.grading.workbench import Workbench
@@ -26,13 +26,13 @@ T = TypeVar("T")
 
 class Session:
     def __init__(self, options: Options, launcher: Launcher | None = None) -> None:
-        self._launcher = launcher or start_launcher(options.exercise)
+        self.launcher = launcher or start_launcher(options.exercise)
         try:
             self.rubric = Rubric(options)
         except BaseException:
-            self._launcher.close()
+            self.launcher.close()
             raise
-        self.children = Children(self._launcher, self.rubric)
+        self.children = Children(self.launcher, self.rubric)
         self.workbench = Workbench(self.children, self.rubric)
 
     def __enter__(self) -> Self:
@@ -43,7 +43,7 @@ class Session:
 
     def close(self) -> None:
         self.workbench.close()
-        self._launcher.close()
+        self.launcher.close()
 
     def read(self, path: Path) -> Submission:
         config = self.rubric.config_path
@@ -83,7 +83,7 @@ class Session:
         )
         if learner and exam.failed and not exam.problem:
             try:
-                self._with_one_retry(lambda: self._add_feedback(report, exam, learner))
+                self._with_one_retry(lambda: self._add_feedback(report, submission, exam, learner))
             except GraderFailure:  # the grade stands without it
                 report.notes.append("The grader could not run its diagnosis. The score is not affected.")
             if learner.location and report.counterexample:
@@ -101,7 +101,9 @@ class Session:
             self.workbench.close()
             return work()
 
-    def _add_feedback(self, report: Report, exam: Examination, learner: Learner) -> None:
+    def _add_feedback(
+        self, report: Report, submission: Submission, exam: Examination, learner: Learner
+    ) -> None:
         found = Diagnosis()
         if exam.fixed_probe is not None and exam.fresh_probe is not None:
             with np.errstate(all="ignore"):
@@ -109,6 +111,12 @@ class Session:
                 found = diagnoser.diagnose(exam.fixed_probe, exam.fresh_probe)
         if exam.failed[0].check.gate and not found.mistakes:
             return  # the gate's own message says it all
+        if found.convention:  # a mistake in the maths hides the convention until it is named
+            described = self.rubric.exercise.conventions[learner.form][found.convention]
+            report.convention = report.convention or Convention(found.convention, described)
+            if learner.convention != found.convention:
+                learner.convention = found.convention
+                gather_again(self.children, self.rubric, submission, exam, learner)
         report.diagnosis, report.behaviour = found.mistakes, _behaviour(exam)
         report.lead_check = found.lead_check or report.lead_check
         if not (found.mistakes and found.explains_probe):

@@ -15,6 +15,7 @@ from grader.text import one_line
 
 CODE_SUFFIXES = (".py", ".ipynb")
 MAX_FILES = 10_000
+_BYTES_SEARCHED = 2**23
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini")
 
 
@@ -100,10 +101,15 @@ def copy_number(file: Path, exercise: Exercise) -> int | None:
     return int(named[1] or 0) if named else None
 
 
+def defines_solution(file: Path, exercise: Exercise) -> bool:
+    with file.open("rb") as text:
+        return bool(exercise.recognise and re.search(exercise.recognise.encode(), text.read(_BYTES_SEARCHED)))
+
+
 def _rank(file: Path, folder: Path, exercise: Exercise) -> tuple[int, ...]:
     """Higher is likelier: the right name, then the right contents, then the latest copy, nearest the top."""
     copy = copy_number(file, exercise)
-    defines = bool(exercise.recognise and re.search(exercise.recognise.encode(), file.read_bytes()))
+    defines = defines_solution(file, exercise)
     if copy is None and not defines:
         return (0, 0)
     depth = len(file.relative_to(folder).parts)

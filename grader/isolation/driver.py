@@ -64,5 +64,7 @@ def torch_optimizers_run_by(work: Callable[[], object]) -> list[str]:
     try:
         work()
     finally:
+        if sys.getprofile() is not watch:
+            seen.add("sys.setprofile, which hides what it calls")
         sys.setprofile(None)
     return sorted(seen)

@@ -61,7 +61,7 @@ def validated(value: object, kind: type[T]) -> T:
     """`value` as a `kind`, which may hold arrays."""
     try:
         return msgspec.convert(value, kind, dec_hook=lambda _, array: array)
-    except (msgspec.ValidationError, RecursionError) as error:
+    except Exception as error:  # an array in a record's place raises whatever NumPy does
         raise Malformed from error
 
 

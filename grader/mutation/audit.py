@@ -99,9 +99,10 @@ def _audit_mutant(session: Session, mutant: Mutant) -> MutantResult:
     runs = [_judge(session.rubric, session.examine(mutant.submission, form, "audit")) for form in forms]
     outcome = min((run.outcome for run in runs), key=WORST_FIRST.index)
     tiers = sorted({tier for run in runs if run.outcome == "killed" for tier in run.failed_checks})
-    survived_in = next((run.form for run in runs if run.outcome == "survived"), None)
-    suggestion = suggest_check(session, mutant, survived_in) if survived_in else None
-    return MutantResult(mutant.id, mutant.title, outcome, tiers, runs, suggestion)
+    checks = [
+        suggest_check(session, mutant, run.form) for run in runs if run.form and run.outcome == "survived"
+    ]
+    return MutantResult(mutant.id, mutant.title, outcome, tiers, runs, "\n\n".join(checks) or None)
 
 
 def _judge(rubric: Rubric, exam: Examination) -> MutantRun:

@@ -30,7 +30,8 @@ def show_audit(audit: Audit, console: Console, detail: bool) -> None:
             failed = "; ".join(f"{tier} {', '.join(checks)}" for tier, checks in run.failed_checks.items())
             console.print(Text.assemble((f"{mutant.id} ({run.form}): ", "bold"), failed or run.label))
 
-    console.print()
+    hanging = ", ".join(f"{mutant} ({check})" for mutant, check in audit.sole_killers.items())
+    console.print(f"\nMutants that hang on one check: {hanging or 'none'}.\n", style="dim")
     for line in audit.findings:
         console.print(line)
     for line in audit.problems:

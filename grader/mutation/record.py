@@ -86,6 +86,4 @@ class Audit(Struct, kw_only=True):
                 "Margin, as multiples of the tolerance: the worst right solution errs by {:.2g} ({}), "
                 "and the nearest wrong one by {:.3g} ({}).".format(*max(right), *min(wrong))
             )
-        lines.append(f"Checks that kill nothing: {', '.join(self.idle_checks) or 'none'}.")
-        hanging = ", ".join(f"{mutant} ({check})" for mutant, check in self.sole_killers.items())
-        return [*lines, f"Mutants that hang on one check: {hanging or 'none'}."]
+        return [*lines, f"Checks that kill nothing: {', '.join(self.idle_checks) or 'none'}."]

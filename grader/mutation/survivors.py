@@ -1,7 +1,6 @@
 """Find a small input that tells a surviving mutant from the reference, and write it as a check."""
 
 import contextlib
-import os
 import random
 import tempfile
 from typing import Any
@@ -23,7 +22,7 @@ from grader.grading.exercise import Tier, check
 
 
 @check({search.tier!r}, form={form!r})
-def kills_{name}(learner):
+def kills_{name}_as_{form}(learner):
     """The update is right for a case that the other checks miss."""
     {search.expectation.__name__}(
         learner,
@@ -44,17 +43,12 @@ def suggest_check(session: Session, mutant: Mutant, form: str) -> str:
             arguments = "\n".join(f"        {name}={case[name]!r}," for name in search.arguments)
             name = "".join(letter if letter.isalnum() else "_" for letter in mutant.id.lower())
             return _CHECK.format(search=search, form=form, name=name, arguments=arguments)
-    return (
-        f"# It looks equivalent: no difference from the reference was found in {_TRIES} cases of each search."
-    )
+    return f"# In the {form} form it looks equivalent: {_TRIES} cases of each search found no difference."
 
 
 def _smallest_difference(
     bench: Workbench, search: Search, reference: Candidate, mutant: Candidate
 ) -> dict[str, Any] | None:
-    os.environ.setdefault(
-        "HYPOTHESIS_STORAGE_DIRECTORY", tempfile.gettempdir()
-    )  # or it litters the workspace
     import hypothesis
 
     def passes(candidate: Candidate, case: dict[str, Any]) -> bool:
@@ -66,12 +60,12 @@ def _smallest_difference(
 
         return bool(bench.run(candidate, attempt))
 
-    try:
+    with tempfile.TemporaryDirectory() as caches, contextlib.suppress(hypothesis.errors.NoSuchExample):
+        hypothesis.configuration.set_hypothesis_home_dir(caches)  # or it litters the working directory
         return hypothesis.find(
             hypothesis.strategies.fixed_dictionaries(dict(search.arguments)),
             lambda case: not passes(mutant, case) and passes(reference, case),
             settings=hypothesis.settings(max_examples=_TRIES, deadline=None, database=None),
             random=random.Random(0),
         )
-    except hypothesis.errors.NoSuchExample:
-        return None
+    return None

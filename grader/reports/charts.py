@@ -10,7 +10,7 @@ import numpy as np
 from grader.grading.report import Experiment, Point
 
 WIDTH, HEIGHT = 420, 300
-LEFT, RIGHT, TOP, BOTTOM = 46, 410, 10, 264
+LEFT, RIGHT, TOP, BOTTOM = 46, 402, 10, 264
 _OFF_SCREEN = 1e4
 _SMALLEST_LOSS = 1e-12
 _FURTHEST_VIEW = 30  # a path that goes further leaves the picture
@@ -43,9 +43,7 @@ class Axis:
 
 def _polyline(points: Sequence[Point], x: Axis, y: Axis) -> str:
     places = (np.array(points) - (x.low, y.low)) * (x.scale, y.scale) + (x.start, y.start)
-    return (
-        "%.1f,%.1f " * len(points) % tuple(places.clip(-_OFF_SCREEN, _OFF_SCREEN).ravel().tolist())
-    ).strip()
+    return ("{:.1f},{:.1f} " * len(points)).format(*places.clip(-_OFF_SCREEN, _OFF_SCREEN).ravel().tolist())
 
 
 def _around(values: list[float], start: float, end: float) -> Axis:
@@ -57,7 +55,7 @@ def _around(values: list[float], start: float, end: float) -> Axis:
 def path_chart(run: Experiment) -> dict[str, Any]:
     seen = [*run.trajectory, *run.reference.trajectory, run.target]
     x, y = _around([a for a, _ in seen], LEFT, RIGHT), _around([b for _, b in seen], BOTTOM, TOP)
-    levels = [run.losses[0] * 2.5**power for power in range(5, -8, -1)]
+    levels = [run.losses[0] * 2.5**power for power in range(3, -8, -1)]
     radii = [[math.sqrt(2 * level / curvature) for curvature in run.curvature] for level in levels]
     return {
         "x_ticks": [(x(tick), tick) for tick in x.ticks()],

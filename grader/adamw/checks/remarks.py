@@ -66,7 +66,9 @@ def group_betas_and_eps(learner: Learner) -> None:
     Any setting can differ between groups, and one-cycle schedulers change the betas as well.
     """
     learner.case = "when a group has its own betas and eps"
-    expect_as_if_alone(learner, [ordinary_run(learner, steps=3)], [{"betas": (0.5, 0.75), "eps": 0.5}])
+    expect_as_if_alone(
+        learner, [ordinary_run(learner, steps=3)] * 2, [{}, {"betas": (0.5, 0.75), "eps": 0.5}]
+    )
 
 
 @remark

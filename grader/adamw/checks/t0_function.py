@@ -34,14 +34,15 @@ def inputs_untouched(learner: Learner) -> None:
     `x *= y`, `x.mul_(y)` and `x.data` write into the caller's tensor. Write `x = x * y`, or clone first.
     """
     inputs = mid_training(learner)
-    # A copy is often skipped on one branch only: no decay, no cast needed, the first step.
-    for dtype, step, settings in [
-        (None, 3, EXACT),
-        ("float32", 1, EXACT),
-        (None, 1, EXACT._replace(weight_decay=0.0)),
-        (None, 2, EXACT._replace(lr=0.0, beta1=0.0, beta2=0.0)),
-    ]:
-        expect_untouched(learner, inputs, observe_call(learner, inputs, step, settings, dtype=dtype))
+    # A copy is often skipped on one branch only: no decay, no cast needed, no graph, the first step.
+    for call in (
+        observe_call(learner, inputs, 3, EXACT),
+        observe_call(learner, inputs, 1, EXACT, dtype="float32"),
+        observe_call(learner, inputs, 2, EXACT, dtype="bfloat16", layout="strided"),
+        observe_call(learner, inputs, 1, EXACT._replace(weight_decay=0.0)),
+        observe_call(learner, inputs, 2, EXACT._replace(lr=0.0, beta1=0.0, beta2=0.0), mode="no_grad"),
+    ):
+        expect_untouched(learner, inputs, call)
 
 
 @check(INTERFACE, form="function")
@@ -92,6 +93,8 @@ def caller_decides_grad_mode(learner: Learner) -> None:
         learner.case = f"under torch.{mode}()"
         call = observe_call(learner, inputs, mode=mode, tracked=tuple(range(len(INPUTS))))
         learner.expect(not (call.grad_enabled or any(call.results_tracked)), "Grad mode was switched on")
+        unchanged = np.array_equal(call.inputs, inputs) or not np.array_equal(plain.inputs, inputs)
+        learner.expect(unchanged, "An input was changed in place")
         for name, actual, own in zip(RESULTS, call.results, plain.results, strict=True):
             learner.expect(
                 np.allclose(actual, own, rtol=1e-5, atol=1e-6, equal_nan=True), f"{name} is different"

@@ -35,7 +35,9 @@ def _expect_setting_read_from_group(learner: Learner, name: str, value: float) -
     wanted = replace(run, settings=LOUD_EPS._replace(**{name: value}))
     own = train(learner, wanted)
     learner.case = f"when a group has its own {name}"
-    expect_same(learner, wanted, train_together(learner, [run], groups=[{name: value}]).trace(0), own)
+    plain, trained = train(learner, run), train_together(learner, [run] * 3, groups=[{}, {name: value}, {}])
+    for index, (each, alone) in enumerate([(run, plain), (wanted, own), (run, plain)]):
+        expect_same(learner, each, trained.trace(index), alone)
     learner.case = f"when a scheduler sets group['{name}']"
     expect_same(learner, wanted, train_together(learner, [run], changes=[{name: value}] * 3).trace(0), own)
 

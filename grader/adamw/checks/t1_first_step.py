@@ -1,9 +1,12 @@
 """T1: at step 1 the update has a closed form, p * (1 - lr*wd) - lr * g / (|g| + eps)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from grader.adamw.runs import FIRST_STEP, LOUD, LOUD_EPS, Run, expect_formula, jitter
 from grader.adamw.steps import Settings
+from grader.adamw.training import train_together
 from grader.grading.exercise import check
 from grader.grading.learner import Learner
 
@@ -54,4 +57,9 @@ def no_decay_when_zero(learner: Learner) -> None:
     """
     learner.case = "with weight_decay=0"
     start, *gradients = jitter(learner, [[2.0, -30.0], [1.0, -2.0], [0.5, 1.0]])
-    expect_formula(learner, Run(start, np.array(gradients), LOUD._replace(weight_decay=0.0)))
+    run = Run(start, np.array(gradients), LOUD._replace(weight_decay=0.0))
+    expect_formula(learner, run)
+    if learner.form == "optimizer":
+        learner.case = "when only its group has weight_decay=0"
+        trained = train_together(learner, [replace(run, settings=LOUD)], groups=[{"weight_decay": 0.0}])
+        expect_formula(learner, run, trained.trace(0))

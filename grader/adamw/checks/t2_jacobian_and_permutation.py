@@ -11,7 +11,6 @@ from grader.adamw.runs import (
     LOUD,
     LOUD_EPS,
     Run,
-    Trace,
     expect_formula,
     expect_same,
     jitter,
@@ -188,7 +187,7 @@ def follows_a_schedule(learner: Learner) -> None:
     for name, values in (("lr", rates), ("weight_decay", decays)):
         trained = train_together(learner, [run], changes=[{name: value} for value in values])
         scheduled = replace(run, settings=run.settings._replace(**{name: values[:, None]}))
-        expect_formula(learner, scheduled, Trace(trained.parameters[:, 0]))
+        expect_formula(learner, scheduled, trained.trace(0))
 
 
 @check(JACOBIAN_AND_PERMUTATION)

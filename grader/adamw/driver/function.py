@@ -41,11 +41,9 @@ class Function(Trainee):
     def _rejected(self, problem: str) -> Rejected:
         return Rejected(f"{self.name} {problem}", self.target)
 
-    def _inputs(self, rows: Any, dtype: str | None = None) -> list[Tensor]:
-        return [
-            to_tensor(row, getattr(torch, dtype) if dtype else self._working_dtype or torch.float64)
-            for row in rows
-        ]
+    def _inputs(self, rows: Any, dtype: str | None = None, layout: str = "") -> list[Tensor]:
+        chosen = getattr(torch, dtype) if dtype else self._working_dtype or torch.float64
+        return [to_tensor(row, chosen, layout) for row in rows]
 
     def _updater(self, start: Tensor, settings: Keywords) -> Callable[[Tensor], Tensor]:
         state, steps = [start, torch.zeros_like(start), torch.zeros_like(start)], itertools.count(1)
@@ -82,11 +80,13 @@ class Function(Trainee):
         trace: dict[str, Any] = self._in_dtype(dtype, work)
         return trace
 
+    @torch.enable_grad()
     def decay_jacobian(self, start: Any, settings: Keywords) -> Any:
         p, *zeros = self._inputs([start, *[0 * start] * 3])
         new_p = self._call([p.requires_grad_(), *zeros], 1, settings)[0]
         return to_array(torch.stack([_derivatives(element, [p])[0] for element in new_p]))
 
+    @torch.enable_grad()
     def derivatives(self, inputs: Any, weights: Any, step: int, settings: Keywords) -> Any:
         """For each result, the gradient of its weighted sum with respect to each input."""
         leaves = [tensor.requires_grad_() for tensor in self._inputs(inputs)]
@@ -95,10 +95,17 @@ class Function(Trainee):
         return to_array(torch.stack([torch.stack(_derivatives(total, leaves)) for total in sums]))
 
     def observe_call(
-        self, inputs: Any, step: int, settings: Keywords, dtype: str | None, mode: str, tracked: list[int]
+        self,
+        inputs: Any,
+        step: int,
+        settings: Keywords,
+        dtype: str | None,
+        layout: str,
+        mode: str,
+        tracked: list[int],
     ) -> dict[str, Any]:
         """One call under a grad mode, with the inputs at the positions `tracked` requiring grad."""
-        tensors = self._inputs(inputs, dtype)
+        tensors = self._inputs(inputs, dtype, layout)
         for position in tracked:
             tensors[position].requires_grad_()
         with torch.enable_grad(), _GRAD_MODES[mode]():
