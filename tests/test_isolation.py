@@ -133,7 +133,7 @@ assert sum(map(is_open, range(128))) == 5
 @pytest.mark.parametrize(
     ("limit", "source"),
     [
-        ("cpu_seconds = 1", "import signal\nsignal.signal(signal.SIGXCPU, signal.SIG_IGN)\n" + LOOP),
+        ("cpu_seconds = 0.3", "import signal\nsignal.signal(signal.SIGXCPU, signal.SIG_IGN)\n" + LOOP),
         ("wall_seconds = 0.3", "import time\ntime.sleep(60)"),
         ("wall_seconds = 0.3", "import os, time\nos.closerange(0, 99)\ntime.sleep(60)"),
         ("memory_mb = 64", "bytearray(200 * 2**20)"),

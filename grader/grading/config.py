@@ -23,7 +23,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_config(path: Path) -> Config:
     try:
-        return msgspec.convert(_lower_case(tomllib.loads(path.read_text("utf-8-sig"))), Config)
+        return msgspec.convert(_lower_case(tomllib.loads(path.read_text("utf-8-sig"))), Config, strict=False)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError:

@@ -124,11 +124,16 @@ def _limit_resources(limits: Limits) -> None:
         return
     import resource
 
-    seconds = math.ceil(limits.cpu_seconds + sum(os.times()[:2]) - 0.05)
-    wanted = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: _MAX_OPEN_FILES}
+    # The judge times the child exactly where it can. The kernel's count is coarse, so it is the backstop.
+    seconds = math.ceil(limits.cpu_seconds + sum(os.times()[:2])) + 1
+    wanted = {
+        resource.RLIMIT_CPU: (seconds, 2 * seconds),
+        resource.RLIMIT_CORE: (0, 0),
+        resource.RLIMIT_NOFILE: (_MAX_OPEN_FILES, _MAX_OPEN_FILES),
+    }
     if sys.platform == "linux":
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        wanted[resource.RLIMIT_AS] = in_use + limits.memory_mb * 2**20
-    for kind, value in wanted.items():
+        wanted[resource.RLIMIT_AS] = (allowed := in_use + limits.memory_mb * 2**20, allowed)
+    for kind, soft_and_hard in wanted.items():
         with contextlib.suppress(ValueError):  # already lower
-            resource.setrlimit(kind, (value, value))
+            resource.setrlimit(kind, soft_and_hard)

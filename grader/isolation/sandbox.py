@@ -120,7 +120,7 @@ class Sandbox:
 
     def _cause_of_death(self) -> Fault:
         code, cpu_seconds = self._reap()
-        if cpu_seconds >= 0.95 * self._limits.cpu_seconds or -code == getattr(signal, "SIGXCPU", None):
+        if cpu_seconds >= self._limits.cpu_seconds or -code == getattr(signal, "SIGXCPU", None):
             self._limit_hit = self._limit_hit or "cpu_seconds"
         if self._limit_hit:
             return Fault("limit", self._limits.exceeded(self._limit_hit))
@@ -160,15 +160,19 @@ class Sandbox:
 
     def _watch_clock(self) -> None:
         """Ticks are counted, not timed, so a suspended or starved judge errs toward patience."""
-        waited = 0.0
+        waited, (ran_before, queued_before) = 0.0, self._seconds_run_and_queued()
         while not self._closed.wait(_TICK_SECONDS):
             waited += _TICK_SECONDS * self._waiting
-            if waited - self._seconds_queued() > self._limits.wall_seconds:
+            ran, queued = self._seconds_run_and_queued()
+            if ran - ran_before > self._limits.cpu_seconds:
+                self._stop("cpu_seconds")
+            elif waited - max(queued - queued_before, 0) > self._limits.wall_seconds:
                 self._stop("wall_seconds")
 
-    def _seconds_queued(self) -> float:
-        """How long the child has been ready to run while the processors were busy with other work."""
+    def _seconds_run_and_queued(self) -> tuple[float, float]:
+        """Time on a processor, and time spent ready to run while the processors had other work."""
         try:
-            return int(Path(f"/proc/{self._process.pid}/schedstat").read_text().split()[1]) / 1e9
-        except (OSError, IndexError):
-            return 0.0
+            ran, queued, _ = Path(f"/proc/{self._process.pid}/schedstat").read_text().split()
+        except (OSError, ValueError):
+            return 0, 0
+        return int(ran) / 1e9, int(queued) / 1e9
