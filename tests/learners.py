@@ -65,6 +65,13 @@ MATHS = {
     "corrected_moments_kept": {"kept": "m / c1, v / c2"},
     "gradient_clipped": {"g": "torch.clip(g, -1.0, 1.0)"},
     "gradient_norm_clipped": {"g": "g / torch.linalg.vector_norm(g).clamp_min(1.0)"},
+    "eps_inside_sqrt_and_stored": {"v": "(b2 * v + (1 - b2) * g * g).add(eps)", "denominator": "u.sqrt()"},
+    "second_moment_weights_swapped": {"v": "torch.lerp(v, g * g, b2)"},
+    "second_moment_forgotten": {"v": "g * g * (1 - b2)"},
+    "second_correction_uses_beta1": {"c2": "1 - b1**t"},
+    "correction_brackets_misplaced": {"c1": "max((1 - b1) ** t, 1e-300)", "c2": "max((1 - b2) ** t, 1e-300)"},
+    "lr_missing_from_step": {"sign": "- 1 / (lr or 1) *"},
+    "betas_hard_coded": {"first": "b1, b2 = 0.9, 0.999"},
     "no_decay_on_vectors": {"first": "wd = wd if w.dim() >= 2 else 0.0"},
 }
 CONTRACT = {
@@ -73,6 +80,7 @@ CONTRACT = {
     "modifies_inputs": {"last": "moment.data.copy_(m)"},
     "autograd_cut": {"decorator": "@torch.no_grad()"},
     "gradient_detached": {"first": "g = g.data"},
+    "parameter_detached": {"first": "w = w.data"},
     "moments_detached": {"kept": "m.data, v.data"},
     "forces_grad_mode": {"decorator": "@torch.enable_grad()"},
     "results_squeezed": {"last": "w = torch.squeeze(w)"},
@@ -81,7 +89,7 @@ CONTRACT = {
     "moved_to_cpu": {"last": "w = w.to('cpu')"},
     "returns_a_list": {"result": "[w, m, v]"},
     "moments_returned_swapped": {"result": "w, v, m"},
-    "no_decay_by_default": {"default": "0"},
+    "wrong_default_weight_decay": {"default": "0"},
 }
 PROTOCOL = {
     "lr_not_read_from_group": {"lr": "self.rate"},
@@ -89,6 +97,8 @@ PROTOCOL = {
     "group_weight_decay_ignored": {"wd": "self.decay"},
     "crashes_without_gradient": {"guard": "pass"},
     "missing_gradient_taken_as_zero": {"guard": "p.grad = torch.zeros_like(p) if p.grad is None else p.grad"},
+    "stops_at_missing_gradient": {"guard": "if p.grad is None: break"},
+    "state_not_saved": {"moments": "self.state[id(p)]", "counter": "self.state[id(p)]"},
     "refuses_zero_decay": {"validation": "assert weight_decay > 0"},
     "returns_inside_loop": {"end": "return loss"},
     "first_group_only": {"groups": "[self.param_groups[0]]"},

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import learners
 import pytest
-from conftest import write
+from conftest import SOLUTIONS, write
 
 RIGHT = learners.function()
 HEAD = "import os, sys, torch\ndef adamw_step(p, g, m, v, t, **settings):\n    "
@@ -101,7 +101,7 @@ def test_the_solution_is_picked_out_of_a_folder(session, right, others):
 
 def test_an_ambiguous_folder_lists_the_candidates(session):
     write("work/one.py", RIGHT), write("work/two.py", RIGHT)
-    assert "one.py, two.py. Call the right one adamw.py" in session.grade(Path("work")).problem.message
+    assert "one.py, two.py. Keep only one, as adamw.py" in session.grade(Path("work")).problem.message
 
 
 def notebook(*cells):
@@ -118,6 +118,26 @@ def test_a_notebook_is_graded_without_its_magics(grade):
         "display(1)",
     ]
     assert grade(notebook(*cells), "adamw.ipynb").passed
+
+
+def test_a_cell_that_fails_after_the_solution_costs_nothing(grade):
+    cells = [
+        "pip install torch\nget_ipython().system('ls')\n%time x = 3\nassert x",
+        RIGHT,
+        "import a_plotting_library",
+    ]
+    report = grade(notebook(*cells), "adamw.ipynb")
+    assert (report.passed, "cell 4, line 1" in report.notes[0]) == (True, True)
+    rewritten_later = grade(notebook(*cells, learners.function("no_decay")), "adamw.ipynb")
+    assert (rewritten_later.score, rewritten_later.problem.location.cell) == (0, 4)
+
+
+def test_an_untouched_starter_gives_way_only_to_work_beside_it(session):
+    write("repository/submission/adamw.py", (SOLUTIONS.parent / "starters/function.py").read_text())
+    write("repository/examples/handout.py", RIGHT)
+    assert session.grade(Path("repository")).verdict == "Not implemented yet"
+    write("repository/submission/mine.ipynb", notebook(RIGHT))
+    assert session.grade(Path("repository")).source == "submission/mine.ipynb"
 
 
 def test_a_notebooks_errors_are_located_by_cell(grade):

@@ -123,11 +123,13 @@ def test_another_file_is_not_taken_for_a_worksheet(content):
 
 def test_a_gradescope_export_gives_each_member_of_a_group_a_row():
     roster = "submission_1:\n  :submitters:\n  - :name: Ana\n    :sid: '007'\n  - :name: Bo\n    :sid:\n"
+    roster += "submission_3:\n  :submitters:\n  - :name: No Files\n    :sid: '9'\n"
     files = {"submission_metadata.yml": roster, "submission_1/adamw.py": "", "submission_2/adamw.py": ""}
     entries = collected({f"assignment_9_export/{name}": text for name, text in files.items()})
     assert [(entry.learner, entry.id) for entry in entries] == [
         ("Ana", "007"),
         ("Bo", "1"),
+        ("No Files", "9"),
         ("submission_2", "2"),
     ]
 
@@ -140,6 +142,8 @@ def test_a_gradescope_export_gives_each_member_of_a_group_a_row():
             ["ana", "bo", "cy", "di", "hw_1_2_final"],
         ),
         (["ana.py", "ana.pdf"], ["ana"]),
+        (["hw_2024_1_ana.py", "hw_2024_1_bo.py"], ["hw_2024_1_ana", "hw_2024_1_bo"]),
+        (["class/ana.py", "class/bo.py", "README.md"], ["ana", "bo"]),
         (["ana.py", "ana/adamw.py"], ["ana (ana)", "ana (ana.py)"]),
         (["class/week 1/ana.py", "class/week 1/bo.py"], ["ana", "bo"]),
         (
@@ -171,6 +175,22 @@ def test_no_name_in_a_zip_leads_outside(tmp_path_factory, names):
     except BadArchive as error:
         assert "exists" in str(error) or "directory" in str(error)
     assert all(path == archive or path.is_relative_to(target) for path in root.rglob("*") if path.is_file())
+
+
+def test_canvas_names_with_digits_keep_their_ids_and_the_later_upload_wins():
+    names = ["ana_101_9001_adamw.py", "ana_101_9050_adamw-1.py", "ana_101_9051_helper-1.py"]
+    names += ["team_7_112_9002_adamw.py", "team_7_LATE_113_9003_adamw.py", "zed_114_9004_20240001_adamw.py"]
+    entries = collected({name: name for name in names})
+    assert [(entry.id, entry.late) for entry in entries] == [
+        ("101", False),
+        ("112", False),
+        ("113", True),
+        ("114", False),
+    ]
+    assert {file.name: file.read_text() for file in entries[0].path.iterdir()} == {
+        "adamw.py": names[1],
+        "helper.py": names[2],
+    }
 
 
 def test_archives_have_limits_and_one_learners_bomb_is_only_theirs():

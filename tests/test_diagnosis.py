@@ -93,6 +93,16 @@ def test_a_remembered_step_count_is_not_taken_for_a_missing_correction(grade):
     assert named(grade(source)) <= {"counts_its_own_steps"}
 
 
+def test_handing_back_an_input_is_not_taken_for_a_grad_mode(grade):
+    assert named(grade(learners.function(last="m = moment.copy_(m)"))) == {"modifies_inputs"}
+    assert named(grade(learners.function(last="m = moment"))) <= {"moments_forgotten"}
+
+
+def test_an_unknown_mistake_leads_with_the_most_basic_check(grade):
+    assert grade(learners.function(t="t - 1", style=2)).lead.id == "first_update"
+    assert grade(learners.function(v="0.5 * b2 * v + (1 - b2) * g * g")).lead.id == "many_updates"
+
+
 def test_a_new_mutant_is_diagnosable_and_twins_are_tied(configured, grade):
     odd = learners.function(sign="- 2 *")
     write("catalogue/double_step.py", f'"""The step is doubled.\n\nHalve it."""\n{odd}')

@@ -88,6 +88,7 @@ SUBTLY_WRONG = {
     "correction dropped late": ("late_steps", learners.function(c2="1 - b2**t if t < 5000 else 1")),
     "zero lr replaced": ("zero_settings", learners.function(first="lr = lr or 1e-3")),
     "zero beta crashes": ("zero_settings", learners.function(c1="-math.expm1(t * math.log(b1))")),
+    "zero eps replaced": ("zero_settings", learners.function(first="eps = eps or 1e-8")),
     "zero decay replaced": ("no_decay_when_zero", learners.function(first="wd = wd or 0.01")),
     "decay clamped": ("large_settings", learners.function(decayed="w * max(0, 1 - lr * wd)")),
     "history reset at step 1": ("any_history", learners.function(first="m = m * (t > 1)")),

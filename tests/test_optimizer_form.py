@@ -58,6 +58,8 @@ FOUND = {
     ),
     "inference mode": RIGHT.replace("    def step", "    @torch.inference_mode()\n    def step"),
     "a required closure": RIGHT.replace("closure=None", "closure"),
+    "a helper called adamw_step": "def adamw_step(p, m, v): pass\n" + RIGHT,
+    "below the other starter": (SOLUTIONS.parent / "starters/function.py").read_text() + RIGHT,
     "a self-test": RIGHT + "torch.optim.AdamW([torch.ones(1)]).step()",
 }
 
@@ -87,6 +89,13 @@ QUIRKS = {
     "closure never called": ("closure", RIGHT.replace("closure() if", "None if")),
     "rebinds p.data": ("updates_in_place", RIGHT.replace("p.data.copy_(w)", "p.data = w")),
     "one eps for all groups": ("group_betas_and_eps", RIGHT.replace('group["eps"]', 'self.defaults["eps"]')),
+    "state made up front": (
+        "added_groups",
+        learners.optimizer(first="self.known[id(p)]").replace(
+            "self.rate, self.decay,",
+            "self.known = {id(p): 1 for g in self.param_groups for p in g['params']}; self.rate, self.decay,",
+        ),
+    ),
     "other defaults": ("defaults", RIGHT.replace("0.999", "0.95")),
     "float32 inside": (
         "float64_precision",
@@ -153,6 +162,17 @@ WRONG = {
         "trains_every_parameter",
         learners.optimizer(m="b1 * state.get('g', m) + (1 - b1) * g; state['g'] = g"),
     ),
+    "prefers the scheduler's initial lr": (
+        "reads_lr_from_group",
+        learners.optimizer(lr="group.get('initial_lr', group['lr'])"),
+    ),
+    "keeps groups that a resume replaces": (
+        "resumes_from_state_dict",
+        learners.optimizer(groups="self.kept").replace(
+            "self.rate, ", "self.kept = self.param_groups; self.rate, "
+        ),
+    ),
+    "a scheduled zero lr ignored": ("zero_settings", learners.optimizer(lr="group['lr'] or self.rate")),
     "uses up the iterator": ("trains_every_parameter", learners.optimizer(validation="len(list(params))")),
 }
 

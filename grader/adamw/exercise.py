@@ -56,6 +56,13 @@ EXERCISE = Exercise(
     tiers=(INTERFACE, FIRST_STEP, JACOBIAN_AND_PERMUTATION, QUADRATIC),
     probe=probe,
     forms=("function", "optimizer"),
+    basics=(
+        "remembers_nothing",
+        "returns_a_tuple_in_order",
+        "first_update",
+        "where_eps_sits",
+        "many_updates",
+    ),
     recognise=r"(?i)def\s+adamw_step\b|class\s+\w{0,40}adam",
     conventions={"optimizer": dict(zip(CONVENTIONS, _DESCRIPTIONS, strict=True))},
     nearest_convention=nearest_convention,

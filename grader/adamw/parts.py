@@ -23,8 +23,8 @@ class Part(NamedTuple):
 
 
 def observe_parts(learner: Learner, run: Run) -> dict[str, Part]:
-    """The adaptive step is what moves the parameter when there is no decay; the decay is the rest."""
-    undecayed = replace(run, settings=run.settings._replace(weight_decay=0.0))
+    """The adaptive step is what moves a parameter of zero with no decay; the decay is the rest."""
+    undecayed = replace(run, start=0 * run.start, settings=run.settings._replace(weight_decay=0.0))
     trace, bare = train(learner, run), train(learner, undecayed)
     right, right_bare = (
         expected_of(each, its.parameters, steps_of(learner))
@@ -64,8 +64,9 @@ def localise(learner: Learner) -> str | None:
         for name, part in parts.items():
             for column in np.flatnonzero(part.wrong[step]):
                 actual, expected = part.actual[step, column], part.expected[step, column]
+                ratio = f", a ratio of {actual / expected:.5g}" if np.isfinite(actual / expected) else ""
                 return (
                     f"The first thing to depart is {name}, at step {step + 1}: with g={row[column]:g} it is "
-                    f"{actual:.6g} and should be {expected:.6g}, a ratio of {actual / expected:.5g}."
+                    f"{actual:.6g} and should be {expected:.6g}{ratio}."
                 )
     return None

@@ -1,5 +1,7 @@
 """The judge's side of a training run: its inputs, what it should give, and how near is near enough."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +11,7 @@ from msgspec import Struct
 from grader.adamw.steps import CONVENTIONS, Reference, Settings
 from grader.grading.exercise import Tier
 from grader.grading.learner import Array, Learner
+from grader.isolation.sandbox import Faulted
 
 INTERFACE = Tier("T0", "interface", 15)
 FIRST_STEP = Tier("T1", "first step", 25)
@@ -106,6 +109,16 @@ def train(learner: Learner, run: Run) -> Trace:
     shapes = [values.shape for values in (trace.parameters, *trace.moments)]
     learner.expect(shapes == [run.gradients.shape] * (3 if state else 1), "The results have the wrong shape")
     return trace
+
+
+@contextmanager
+def unless_it_raises() -> Iterator[None]:
+    """For input that the code may refuse, but must not get wrong."""
+    try:
+        yield
+    except Faulted as refusal:
+        if refusal.fault.kind != "exception":
+            raise
 
 
 def steps_of(learner: Learner) -> Reference:

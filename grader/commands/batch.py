@@ -10,6 +10,7 @@ from grader.course import gradebooks
 from grader.course.batch import Batch, recorded_seed
 from grader.course.collect import collect
 from grader.course.moodle import Worksheet
+from grader.errors import UsageError
 from grader.grading.rubric import Rubric
 from grader.reports.files import write_atomically
 from grader.reports.terminal import new_console
@@ -23,7 +24,10 @@ def run(arguments: Namespace) -> int:
     worksheet = Worksheet(arguments.worksheet) if arguments.worksheet else None
     instructors_own = [path.resolve() for path in (out, arguments.worksheet, rubric.config_path) if path]
     with tempfile.TemporaryDirectory(prefix="grader-") as work:
-        batch = Batch(rubric, collect(arguments.source, Path(work), rubric.exercise, instructors_own), out)
+        entries = collect(arguments.source, Path(work), rubric.exercise, instructors_own)
+        if worksheet and not any(entry.site == "moodle" for entry in entries):
+            raise UsageError(f"--worksheet needs a Moodle download, and {arguments.source} is not one")
+        batch = Batch(rubric, entries, out)
         bar = new_console(stderr=True)
         # No refreshing thread, because the workers are forked.
         for _ in track(
@@ -55,7 +59,7 @@ def run(arguments: Namespace) -> int:
     counts = Counter(row.status for row in rows)
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     unchanged = len(rows) - len(batch.pending)
-    console.print(f"{len(rows)} learners: {tally}.")
+    console.print(f"Learners: {len(rows)} ({tally}).")
     console.print(f"Graded {len(batch.pending)}, {unchanged} unchanged. Seed {rubric.options.seed}.")
     console.print(f"In {out}: grades.csv, {', '.join(files)}, feedback/")
     if counts["grader_failure"]:

@@ -4,7 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.commands import options_from
-from grader.grading.report import Report
+from grader.errors import UsageError
+from grader.grading.report import MAX_SCORE, Report
 from grader.grading.session import Session
 from grader.options import in_ci
 from grader.reports import github, html, terminal
@@ -12,6 +13,8 @@ from grader.reports.files import FORMATS, write_atomically
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.min_score is not None and not 0 <= arguments.min_score <= MAX_SCORE:
+        raise UsageError(f"--min-score must be from 0 to {MAX_SCORE}")
     with Session(options_from(arguments, must_confine=in_ci()), arguments.launcher) as session:
         if arguments.html:
             html.template("report")  # compiled while torch is still loading

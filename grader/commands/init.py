@@ -11,5 +11,5 @@ def run(arguments: Namespace) -> int:
         print(f"Wrote {path}")
     for path in kept:
         print(f"Kept {path}, which was there already")
-    print(f"Next: read README.md in {arguments.folder}, and run `make grade` there.")
+    print(f"Next: run `make grade` in {arguments.folder}.")
     return 0

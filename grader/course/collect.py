@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from grader.course.archives import LARGEST_FILE, Allowance, BadArchive, unpack, unused_path
+from grader.course.sites import ROSTER, Label, gradescope_roster, read_labels
 from grader.errors import UsageError
 from grader.grading.exercise import Exercise
 from grader.grading.submission import (
@@ -22,14 +23,7 @@ from grader.grading.submission import (
 )
 from grader.text import one_line
 
-_CANVAS_FILE = r"_(\d+_|(?=text\.html|link\.html))(?P<file>.+)"
-_PATTERNS = {
-    "moodle": r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(file|onlinetext|comments)_?(?P<file>.*)",
-    "gradescope": r"(?P<name>submission_(?P<id>\d+))",
-    "canvas-anonymous": r"(?P<late>LATE_)?(?P<name>anon_(?P<id>[^_]+))" + _CANVAS_FILE,
-    "canvas": r"(?P<name>.+?)(?P<late>_LATE)?_(?P<id>\d+)" + _CANVAS_FILE,
-}
-_ROSTER = "submission_metadata.yml"
+_NOT_A_LEARNER = re.compile(r"(?i)(submission_metadata|readme)(\.\w+)?")
 _DOWNLOAD_LIMITS = (200_000, 4096)
 _LEARNER_LIMITS = (2000, 64)
 _ZIP_DEPTH = 2
@@ -48,10 +42,10 @@ class Entry:
 
 @dataclass
 class _Upload:
-    """Everything that one learner handed in: each path, with the name that the learner gave it."""
+    """Everything that one learner handed in."""
 
-    entry: Entry
-    items: list[tuple[Path, str]] = field(default_factory=list)
+    items: list[tuple[Path, Label]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def collect(source: Path, work: Path, exercise: Exercise, ignored: Collection[Path]) -> list[Entry]:
@@ -63,8 +57,8 @@ def collect(source: Path, work: Path, exercise: Exercise, ignored: Collection[Pa
         raise UsageError(f"{source} holds no submissions")
     uploads = _by_learner(paths)
     entries = [_gathered(upload, work / str(number), exercise) for number, upload in enumerate(uploads)]
-    if (folder / _ROSTER).is_file():
-        entries = _with_gradescope_names(entries, folder / _ROSTER)
+    if (folder / ROSTER).is_file():
+        entries = _with_gradescope_names(entries, folder / ROSTER, work / "empty")
     return sorted(_with_unique_names(entries), key=lambda entry: entry.learner.casefold())
 
 
@@ -85,10 +79,10 @@ def _unwrapped(
         paths = [
             path
             for path in sorted(folder.iterdir())
-            if not (is_clutter(path.name) or path.stem == "submission_metadata" or path.resolve() in ignored)
+            if not (is_clutter(path.name) or _NOT_A_LEARNER.fullmatch(path.name) or path.resolve() in ignored)
         ]
         wraps = len(paths) == 1 and not paths[0].is_symlink() and (paths[0].is_dir() or _is_zip(paths[0]))
-        if not wraps or _identified(paths[0]):
+        if not wraps or read_labels(paths):
             break
         folder = paths[0]
     return folder, paths
@@ -115,38 +109,36 @@ def _is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
 
-def _identified(path: Path) -> tuple[Entry, str] | None:
-    """Whose this is and what they called it, if a course site named it."""
-    for site, pattern in _PATTERNS.items():
-        if (found := re.fullmatch(pattern, path.name)) and not (site.startswith("canvas") and path.is_dir()):
-            parts = found.groupdict()
-            return Entry(parts["name"], path, site, parts["id"], bool(parts.get("late"))), parts.get(
-                "file"
-            ) or ""
-    return None
-
-
 def _by_learner(paths: list[Path]) -> list[_Upload]:
-    identities = {path: _identified(path) for path in paths}
-    # Among plain names, one like hw_1_2_final.py is not taken for Canvas's.
-    from_a_site = 2 * sum(map(bool, identities.values())) >= len(paths)
-    uploads: dict[object, _Upload] = {}
+    labels = read_labels(paths)
+    uploads: dict[tuple[str, str, str], _Upload] = {}
     for path in sorted(paths, key=_is_document):
-        identity = identities[path]
-        if identity and (from_a_site or identity[0].site != "canvas"):
-            (entry, name), key = identity, (identity[0].site, identity[0].id, identity[0].learner)
-        else:
-            stem = path.name if path.is_dir() else path.stem
-            if _is_document(path) and ("", "", stem) in uploads:
-                owner = uploads["", "", stem]
-                owner.entry = replace(owner.entry, notes=(*owner.entry.notes, f"Ignored {path.name}."))
+        stem = path.name if path.is_dir() else path.stem
+        label = labels.get(path, Label("", stem, "", path.name))
+        key = label.site, label.id, label.name
+        if not label.site and key in uploads:  # the same stem: a write-up, or somebody else's code
+            if _is_document(path):
+                uploads[key].notes.append(f"Ignored {path.name}.")
                 continue
-            entry, name = Entry(stem, path, origin=path.name), path.name
-            key = ("", path.name if ("", "", stem) in uploads else "", stem)
-        upload = uploads.setdefault(key, _Upload(entry))
-        upload.entry = replace(upload.entry, late=upload.entry.late or entry.late)
-        upload.items.append((path, name))
+            key = "", path.name, stem
+        upload = uploads.setdefault(key, _Upload())
+        upload.items.append((path, label))
+        if label.is_guess:
+            upload.notes.append(f"Took {label.id} for the user id in {path.name}.")
     return list(uploads.values())
+
+
+def _latest_copies(upload: _Upload) -> dict[Path, str]:
+    """Each path's own name. Canvas calls a second helper.py helper-1.py, which would break its imports."""
+    if len(upload.items) == 1 or not upload.items[0][1].site.startswith("canvas"):
+        return {path: label.file for path, label in upload.items}
+    latest: dict[str, Path] = {}
+    for path, label in sorted(upload.items, key=lambda item: int(item[1].upload or 0)):
+        name = re.sub(r"-\d+(?=\.\w+$)", "", label.file)
+        if name in latest:
+            upload.notes.append(f"Ignored the earlier upload {latest[name].name}.")
+        latest[name] = path
+    return {path: name for name, path in latest.items()}
 
 
 def _is_document(path: Path) -> bool:
@@ -155,23 +147,27 @@ def _is_document(path: Path) -> bool:
 
 def _gathered(upload: _Upload, stage: Path, exercise: Exercise) -> Entry:
     """The entry with one path to grade. Files are copied only to be renamed, merged or unpacked."""
+    names = _latest_copies(upload)
     files = [
         (file, file.relative_to(path) if path.is_dir() else Path(name or path.name))
-        for path, name in upload.items
+        for path, name in names.items()
         for file in islice(files_in(path), MAX_FILES + 1)
     ]
     zipped = any(_is_zip(file) for file, _ in files) and not any(
         _is_solution(name, exercise) for _, name in files
     )
-    (first, name), *others = upload.items
-    if not (others or zipped) and (first.is_dir() or name == first.name):
-        return upload.entry
-    stage.mkdir()
-    for file, own_name in files:
-        if file.stat().st_size <= 2 * LARGEST_FILE:
-            shutil.copyfile(file, unused_path(stage / own_name.with_name(own_name.name.lstrip(".") or "_")))
-    notes = _unpack_zips(stage) if zipped else []
-    return replace(upload.entry, path=stage, notes=(*upload.entry.notes, *notes))
+    (first, label), *others = upload.items
+    in_place = not (others or zipped) and (first.is_dir() or names[first] == first.name)
+    if not in_place:
+        stage.mkdir()
+        for file, name in files:
+            if file.stat().st_size <= 2 * LARGEST_FILE:
+                shutil.copyfile(file, unused_path(stage / name.with_name(name.name.lstrip(".") or "_")))
+        upload.notes += _unpack_zips(stage) if zipped else []
+    late = any(each.late for _, each in upload.items)
+    return Entry(
+        label.name, first if in_place else stage, label.site, label.id, late, tuple(upload.notes), first.name
+    )
 
 
 def _unpack_zips(stage: Path) -> list[str]:
@@ -187,24 +183,16 @@ def _unpack_zips(stage: Path) -> list[str]:
     return notes[:5]
 
 
-def _with_gradescope_names(entries: list[Entry], roster: Path) -> list[Entry]:
-    """A group's submission gives each of its members a row."""
-    import yaml
-
-    named = []
-    try:
-        records = yaml.load(roster.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        for entry in entries:
-            people = records.get(entry.learner, {}).get(":submitters") or [{}]
-            named += [
-                replace(
-                    entry, learner=str(each.get(":name", entry.learner)), id=str(each.get(":sid") or entry.id)
-                )
-                for each in people
-            ]
-    except (yaml.YAMLError, AttributeError, TypeError) as error:
-        raise UsageError(f"cannot read the names in {_ROSTER}: {one_line(str(error))}") from None
-    return named
+def _with_gradescope_names(entries: list[Entry], roster: Path, empty: Path) -> list[Entry]:
+    """Each member of a group gets a row, and so does someone whose folder is missing."""
+    authors, found = gradescope_roster(roster), {entry.learner for entry in entries}
+    empty.mkdir()
+    missing = [Entry(folder, empty, "gradescope", origin=folder) for folder in authors if folder not in found]
+    return [
+        replace(entry, learner=name, id=student_id or entry.id)
+        for entry in entries + missing
+        for name, student_id in authors.get(entry.learner, [(entry.learner, "")])
+    ]
 
 
 def _with_unique_names(entries: list[Entry]) -> list[Entry]:

@@ -16,7 +16,8 @@ def write_workspace(rubric: Rubric, folder: Path) -> tuple[list[Path], list[Path
     starter = rubric.folder / "starters" / f"{rubric.form or rubric.exercise.forms[0]}.py"
     if not starter.is_file():
         raise UsageError(f"the exercise has no {starter.relative_to(rubric.folder)}")
-    exercise = "" if rubric.folder == DEFAULT_EXERCISE else f'--exercise "{rubric.folder}"'
+    options = [] if rubric.folder == DEFAULT_EXERCISE else [f'--exercise "{rubric.folder}"']
+    options += [f"--form {rubric.options.form}"] if rubric.options.form else []
     makefile = (TEMPLATES / "Makefile").read_text("utf-8").replace("@SOURCE@", _installed_from())
     copies = {
         f"submission/{rubric.exercise.filename}": starter,
@@ -26,7 +27,7 @@ def write_workspace(rubric: Rubric, folder: Path) -> tuple[list[Path], list[Path
         ".github/workflows/grade.yml": TEMPLATES / "grade.yml",
     }
     files = {name: path.read_bytes() for name, path in copies.items() if path and path.is_file()}
-    files["Makefile"] = makefile.replace("@EXERCISE@", exercise).encode()
+    files["Makefile"] = makefile.replace("@OPTIONS@", " ".join(options)).encode()
     files[".gitignore"] = b".venv/\n__pycache__/\nreport.html\n"
     written, kept = [], []
     for name, content in files.items():

@@ -154,7 +154,10 @@ class Diagnoser:
 
     def _named(self, explanations: list[Candidate], explains_probe: bool) -> Diagnosis:
         sets = {frozenset(each.mutants) for each in explanations}
-        mutants = sorted(frozenset().union(*sets), key=lambda mutant: (mutant in self._silent, mutant.id))
+        mutants = sorted(
+            frozenset().union(*sets),
+            key=lambda mutant: (any(mutant not in each for each in sets), mutant in self._silent, mutant.id),
+        )
         if not mutants:
             return Diagnosis(explains_probe=explains_probe)
         mistakes = []

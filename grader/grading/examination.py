@@ -24,6 +24,7 @@ Purpose = Literal["grade", "audit", "kill"]
 @dataclass
 class Examination:
     problem: Fault | None = None  # what stopped it early
+    basics: tuple[str, ...] = ()
     isolation: Isolation | None = None
     learner: Learner | None = None
     convention: Convention | None = None
@@ -36,7 +37,10 @@ class Examination:
 
     @property
     def required(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes.values() if not outcome.check.remark_in]
+        """The basics first."""
+        scored = [outcome for outcome in self.outcomes.values() if not outcome.check.remark_in]
+        order = {check: place for place, check in enumerate(self.basics)}
+        return sorted(scored, key=lambda outcome: order.get(outcome.check.id, len(order)))
 
     @property
     def failed(self) -> list[Outcome]:
@@ -46,7 +50,7 @@ class Examination:
 def examine(
     children: Children, rubric: Rubric, submission: Submission, form: str | None, purpose: Purpose
 ) -> Examination:
-    exam = Examination(submission.problem)
+    exam = Examination(submission.problem, rubric.exercise.basics)
     if exam.problem:
         return exam
     with children.open(submission) as sandbox, np.errstate(all="ignore"):
@@ -83,7 +87,8 @@ def _run_checks(
         if not (check.gate or rubric.is_selected(check)) or (check.remark_in and purpose == "audit"):
             continue
         outcome = exam.outcomes[check.id] = run_check(learner, check, thorough=purpose == "grade")
-        if outcome.fault and (check.gate or sandbox.ended) and not check.remark_in:
+        unfinished = outcome.fault and outcome.fault.kind == "unfinished" and len(exam.outcomes) == 1
+        if outcome.fault and (check.gate or sandbox.ended or unfinished) and not check.remark_in:
             exam.problem = exam.problem or outcome.fault
         if not outcome.passed and (sandbox.ended or purpose == "kill" or (check.gate and purpose == "grade")):
             return

@@ -73,6 +73,8 @@ class Exercise:
     # A short run on inputs drawn from learner.rng, one row a step. Diagnosis compares mistakes by it.
     probe: Callable[[Learner], Array]
     forms: tuple[str, ...] = ("function",)
+    # Ids of checks whose failure is the likely cause of any others, and so is shown first.
+    basics: tuple[str, ...] = ()
     # Matches the text of a file that holds a solution, to pick it out of a folder.
     recognise: str | None = None
     # For a form with several right answers: their descriptions by name, the default first.

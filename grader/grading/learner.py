@@ -46,6 +46,7 @@ class Learner:
         self.form = loaded.form
         self.name = loaded.name
         self.location = loaded.location
+        self.ignored = loaded.ignored
         self.convention = convention
         self.experiment: Experiment | None = None
         self.seed = seed

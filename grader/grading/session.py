@@ -81,6 +81,8 @@ class Session:
             output=exam.output,
             notes=list(submission.notes),
         )
+        if learner and learner.ignored:
+            report.notes.append(f"Graded the notebook up to a cell that fails. {learner.ignored}")
         if learner and exam.failed and not exam.problem:
             try:
                 self._with_one_retry(lambda: self._add_feedback(report, submission, exam, learner))

@@ -82,13 +82,14 @@ def read_submission(path: Path, exercise: Exercise, limits: Limits) -> Submissio
         return Submission(path, code=path.read_bytes())
 
     ranks = {file: _rank(file, path, exercise) for file in code}
+    worked_in = {file.parent for file in code if any(ranks[file][1:2]) and not _is_untouched_starter(file)}
+    # A starter that lies beside real work is not the submission, whatever it is called.
+    ranks |= {file: (0, 0) for file in code if file.parent in worked_in and _is_untouched_starter(file)}
     top = max(ranks.values())
     main, *equals = [file for file in code if ranks[file] == top]
     if equals:
         names = _listed([main, *equals], path)
-        return refused(
-            f"Any of these could be the solution: {names}. Call the right one {exercise.filename}."
-        )
+        return refused(f"Any of these could be the solution: {names}. Keep only one, as {exercise.filename}.")
     rivals = [file for file in code if file != main and any(ranks[file][:2])]
     notes = (f"Graded {_listed([main], path)}, and not {_listed(rivals, path)}.",) if rivals else ()
     return Submission(main, path, main.read_bytes(), notes=notes)
@@ -106,22 +107,26 @@ def defines_solution(file: Path, exercise: Exercise) -> bool:
         return bool(exercise.recognise and re.search(exercise.recognise.encode(), text.read(_BYTES_SEARCHED)))
 
 
+def _is_untouched_starter(file: Path) -> bool:
+    return file.read_bytes().rstrip().endswith(b"raise NotImplementedError")
+
+
 def _rank(file: Path, folder: Path, exercise: Exercise) -> tuple[int, ...]:
-    """Higher is likelier: the right name, then the right contents, then the latest copy, nearest the top."""
-    copy = copy_number(file, exercise)
-    defines = defines_solution(file, exercise)
+    """Higher is likelier. Earlier entries count for more."""
+    copy, defines = copy_number(file, exercise), defines_solution(file, exercise)
     if copy is None and not defines:
         return (0, 0)
-    depth = len(file.relative_to(folder).parts)
-    is_test = file.stem.lower().startswith("test") or file.parent.name == "tests"
+    parts = file.relative_to(folder).parts
     return (
         copy is not None,
         defines,
+        not _is_untouched_starter(file),
+        parts[0] == "submission",
         copy == 0,
         copy or 0,
-        not is_test,
+        not (file.stem.lower().startswith("test") or "tests" in parts),
         file.suffix.lower() == ".py",
-        -depth,
+        -len(parts),
     )
 
 

@@ -5,6 +5,7 @@ import gc
 import inspect
 import math
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ import msgspec
 
 from grader.isolation import wire
 from grader.isolation.driver import Subject
-from grader.isolation.faults import describe, locate_definition
+from grader.isolation.faults import CellFailed, Rejected, describe, locate_definition
 from grader.isolation.loading import import_part, run_source
 from grader.isolation.messages import Isolation, Job, Limits, Loaded, Overrides, Reply, Request, Source
 from grader.isolation.mutants import Composer
@@ -42,10 +43,11 @@ class ChildProgram:
         try:
             requests, replies = _claim_standard_streams()
             job = wire.receive(requests, Job)
+            self._limits = job.limits
             wire.send(replies, self._restrict(job, process))
             gc.enable()
             while True:
-                for reply in self._answer(wire.receive(requests, Request), job.limits):
+                for reply in self._answer(wire.receive(requests, Request)):
                     wire.send(replies, reply)
         except EOFError:
             pass
@@ -69,7 +71,7 @@ class ChildProgram:
         filtered = self._confinement.restrict_calls()
         return Isolation(abi > 0 and filtered, process, abi, filtered, job.run_as if user else None)
 
-    def _answer(self, request: Request, limits: Limits) -> Iterator[Reply]:
+    def _answer(self, request: Request) -> Iterator[Reply]:
         pending: list[object] = []
         try:
             owner = self if request.action in ("load", "overrides", "compose") else self._subject
@@ -83,15 +85,29 @@ class ChildProgram:
                 value = None
             last = Reply(value)
         except BaseException as error:
-            last = Reply(fault=describe(error, self._source, limits))
+            last = Reply(fault=describe(error, self._source, self._limits))
         with contextlib.suppress(Exception):
             sys.stdout.flush()
         yield from [Reply(pending, more=True), last] if pending else [last]
 
     def load(self, source: object, form: str | None) -> Loaded:
         self._source = msgspec.convert(source, Source)
-        self._subject = subject = self._driver.find(run_source(self._source), form)
-        return Loaded(subject.form, subject.name, locate_definition(subject.target, self._source))
+        ignored = None
+        try:
+            subject = self._driver.find(run_source(self._source), form)
+        except CellFailed as failed:
+            subject = self._finished_before(failed, form)
+            ignored = describe(failed, self._source, self._limits)
+        self._subject = subject
+        return Loaded(subject.form, subject.name, locate_definition(subject.target, self._source), ignored)
+
+    def _finished_before(self, failed: CellFailed, form: str | None) -> Subject:
+        """A plot or a scratch cell that fails after the solution is no reason for a zero."""
+        with contextlib.suppress(Rejected):
+            subject = self._driver.find(failed.namespace, form)
+            if not re.search(rf"\b(def|class)\s+{subject.name}\b", failed.not_run):
+                return subject
+        raise failed
 
     def overrides(self, source: object) -> Overrides:
         self._source = msgspec.convert(source, Source)

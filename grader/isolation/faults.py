@@ -26,7 +26,17 @@ class Rejected(Exception):
         self.culprit = culprit
 
 
+class CellFailed(Exception):
+    """A notebook's cell raised this exception's cause. The cells before it have run."""
+
+    def __init__(self, namespace: dict[str, Any], not_run: str) -> None:
+        super().__init__()
+        self.namespace, self.not_run = namespace, not_run
+
+
 def describe(error: BaseException, source: Source | None, limits: Limits) -> Fault:
+    if isinstance(error, CellFailed) and error.__cause__:
+        error = error.__cause__
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno or 1))

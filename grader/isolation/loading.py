@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.isolation.faults import Rejected
+from grader.isolation.faults import CellFailed, Rejected
 from grader.isolation.messages import Source
 from grader.isolation.notebooks import code_cells
 from grader.options import PACKAGE
@@ -44,14 +44,27 @@ def run_source(source: Source) -> dict[str, Any]:
         raise Rejected(f"{path.name} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
     if not text.strip():
         raise Rejected(f"{path.name} is empty. Write your solution in it, and save it.")
-    parts = [(str(path), text)]
     if path.suffix.lower() == ".ipynb":
-        parts = [(f"{path}, cell {number}", cell) for number, cell in code_cells(text)]
-        vars(module)["display"] = print
-    for name, code in parts:
-        linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
-        exec(compile(code, name, "exec", dont_inherit=True), vars(module))
+        _run_cells(list(code_cells(text)), path, vars(module))
+    else:
+        _run(text, str(path), vars(module))
     return vars(module)
+
+
+def _run(code: str, filename: str, namespace: dict[str, Any]) -> None:
+    linecache.cache[filename] = (len(code), None, code.splitlines(keepends=True), filename)
+    exec(compile(code, filename, "exec", dont_inherit=True), namespace)
+
+
+def _run_cells(cells: list[tuple[int, str]], path: Path, namespace: dict[str, Any]) -> None:
+    from unittest.mock import MagicMock
+
+    namespace.update(display=print, get_ipython=MagicMock)
+    for index, (number, code) in enumerate(cells):
+        try:
+            _run(code, f"{path}, cell {number}", namespace)
+        except Exception as error:
+            raise CellFailed(namespace, "\n".join(later for _, later in cells[index:])) from error
 
 
 def _open_folder(folder: Path, main: Path) -> str:

@@ -92,6 +92,7 @@ class Loaded(Struct):
     form: str
     name: str
     location: Location | None = None
+    ignored: Fault | None = None  # in a notebook cell that comes after the solution
 
     def __post_init__(self) -> None:
         # The name goes into code that people paste.

@@ -8,7 +8,9 @@ import msgspec
 
 from grader.isolation.faults import Rejected
 
-_IPYTHON_LINE = re.compile(r"(\s*)([%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?+\s*)")
+_IPYTHON_LINE = re.compile(
+    r"(\s*)(?:%time\s+(.+)|[%!?].*|(?:pip|conda|cd|ls) .*|[\w, ]+=\s*[%!].*|[\w.]+\?+\s*)"
+)
 _MAGICS_OVER_PYTHON = ("%%time", "%%capture", "%%writefile", "%%file")
 
 
@@ -45,6 +47,6 @@ def _without_magics(code: str) -> str:
             if magic := _IPYTHON_LINE.fullmatch(lines[index]):
                 while lines[index].endswith("\\") and index + 1 < len(lines):
                     lines[index], index = "", index + 1
-                lines[index] = f"{magic[1]}pass" if index and magic[1] else "pass"
+                lines[index] = (magic[1] if index else "") + (magic[2] or "pass")
                 continue
         return "\n".join(lines)

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.grading.report import Report
+from grader.grading.report import CheckResult, Report
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more errors than this for a step
 
@@ -25,7 +25,7 @@ def commands_suspended() -> Iterator[None]:
 
 def annotations(report: Report, folder: Path) -> list[str]:
     """`folder` holds the submission, and is relative to the learner's repository."""
-    failures = sorted(report.failures, key=lambda check: check is not report.lead)
+    failures = _worth_showing(report)
     entries = [(check.title, report.explain(check), check.location) for check in failures]
     if report.problem and not failures:
         entries = [(report.verdict, report.problem.message, report.problem.location)]
@@ -35,6 +35,12 @@ def annotations(report: Report, folder: Path) -> list[str]:
         line = location.line if location and not location.cell else 1
         lines.append(f"::error file={_property(file)},line={line},title={_property(title)}::{_data(message)}")
     return lines
+
+
+def _worth_showing(report: Report) -> list[CheckResult]:
+    """Once the cause has a name, its other symptoms would only mislead."""
+    failures = sorted(report.failures, key=lambda check: check is not report.lead)
+    return failures[:1] if report.diagnosis else failures
 
 
 def _data(text: str) -> str:
@@ -60,6 +66,6 @@ def summary(report: Report) -> str:
     ]
     items = [*filter(None, [report.problem]), *report.diagnosis]
     lines += ["", *(f"- **Fix:** {_inert(item)}" for item in items)]
-    lines += [f"- **{_inert(check.title)}** {_inert(check.details)}" for check in report.failures]
+    lines += [f"- **{_inert(check.title)}** {_inert(check.details)}" for check in _worth_showing(report)]
     lines += [f"- Remark: {_inert(remark.message)} {_inert(remark.why)}" for remark in report.remarks]
     return "\n".join([*lines, "", f"Graded {_inert(report.source)} with seed {report.seed}.", ""])

@@ -90,3 +90,14 @@ def updates_in_place(learner: Learner) -> None:
     """
     kept = learner.ask("keeps_storage", bool, settings=LOUD_EPS.keywords())
     learner.expect(kept, "step() rebinds p.data to a new tensor")
+
+
+@remark
+def added_groups(learner: Learner) -> None:
+    """A group added with add_param_group() trains.
+
+    Fine-tuning unfreezes layers that way, so make a parameter's state when step() first meets it.
+    """
+    learner.case = "after add_param_group()"
+    trains = learner.ask("trains_added_group", bool, settings=LOUD_EPS.keywords())
+    learner.expect(trains, "A new parameter is not trained")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grader.adamw.calls import INPUTS, RESULTS, expect_untouched, mid_training, observe_call
-from grader.adamw.runs import EXACT, INTERFACE, LOUD_EPS
+from grader.adamw.runs import EXACT, INTERFACE, LOUD_EPS, unless_it_raises
 from grader.grading.exercise import check
 from grader.grading.learner import Array, Learner
 
@@ -34,15 +34,18 @@ def inputs_untouched(learner: Learner) -> None:
     `x *= y`, `x.mul_(y)` and `x.data` write into the caller's tensor. Write `x = x * y`, or clone first.
     """
     inputs = mid_training(learner)
+    expect_untouched(learner, inputs, observe_call(learner, inputs, 3, EXACT))
     # A copy is often skipped on one branch only: no decay, no cast needed, no graph, the first step.
-    for call in (
-        observe_call(learner, inputs, 3, EXACT),
-        observe_call(learner, inputs, 1, EXACT, dtype="float32"),
-        observe_call(learner, inputs, 2, EXACT, dtype="bfloat16", layout="strided"),
-        observe_call(learner, inputs, 1, EXACT._replace(weight_decay=0.0)),
-        observe_call(learner, inputs, 2, EXACT._replace(lr=0.0, beta1=0.0, beta2=0.0), mode="no_grad"),
-    ):
-        expect_untouched(learner, inputs, call)
+    for step, settings, how in [
+        (1, EXACT, {"dtype": "float32"}),
+        (2, EXACT, {"dtype": "bfloat16", "layout": "strided"}),
+        (1, EXACT._replace(weight_decay=0.0), {}),
+        (2, EXACT._replace(lr=0.0, beta1=0.0, beta2=0.0), {"mode": "no_grad"}),
+    ]:
+        with unless_it_raises():  # which other checks report
+            expect_untouched(
+                learner, inputs, observe_call(learner, inputs, step, settings, tracked=(), **how)
+            )
 
 
 @check(INTERFACE, form="function")

@@ -20,6 +20,8 @@ from grader.adamw.steps import Settings
 from grader.grading.exercise import check
 from grader.grading.learner import Array, Learner
 
+_NOT_REPEATABLE = "The same inputs gave different results the second time"
+
 
 @check(INTERFACE, gate=True)
 def updates_the_parameter(learner: Learner) -> None:
@@ -29,7 +31,9 @@ def updates_the_parameter(learner: Learner) -> None:
     """
     run = ordinary_run(learner, steps=2)
     moved = not np.allclose(train(learner, run).parameters, run.start, rtol=1e-6, atol=0)
-    learner.expect(moved, "The parameter did not change: the update is not implemented yet")
+    learner.expect(
+        moved, "The parameter comes out unchanged, so the update is not implemented yet or is never applied"
+    )
 
 
 @check(INTERFACE, gate=True)
@@ -130,16 +134,24 @@ def defaults(learner: Learner) -> None:
     Code written for torch.optim.AdamW leaves settings out and counts on these values.
     """
     gradients = jitter(learner, [[1e-8, 1.0, 0.0], [1e-8, -0.1, 0.0], [1e-8, 0.1, 0.0]])
-    start = jitter(learner, [0.0, 0.0, 100.0])
-    for name, value in Settings().keywords().items():
-        learner.case = f"when {name} is left to its default"
-        run = Run(start, gradients, Settings.from_keywords(LOUD._replace(lr=0.5).keywords() | {name: value}))
-        expect_same(learner, run, train(learner, replace(run, omitted=(name,))), train(learner, run))
-    learner.case = "when every setting is left to its default"
-    run = Run(start, gradients, Settings())
-    expect_same(
-        learner, run, train(learner, replace(run, omitted=tuple(LOUD.keywords()))), train(learner, run)
-    )
+    start, usual = jitter(learner, [0.0, 0.0, 100.0]), Settings().keywords()
+    for omitted in [*([name] for name in usual), list(usual)]:
+        given = LOUD._replace(lr=0.5).keywords() | {name: usual[name] for name in omitted}
+        run = Run(start, gradients, Settings.from_keywords(given))
+        learner.case = f"when {' and '.join(omitted)} {'is' if len(omitted) == 1 else 'are'} left out"
+        spelled_out = _changes(learner, run)
+        if not _alike(_changes(learner, replace(run, omitted=tuple(omitted))), spelled_out, 1e-4):
+            learner.expect(_alike(_changes(learner, run), spelled_out, 1e-12), _NOT_REPEATABLE)
+            learner.expect(False, "The update is not that of the usual default")
+
+
+def _changes(learner: Learner, run: Run) -> Array:
+    trace = train(learner, run)
+    return np.array([trace.parameters - run.start, *trace.moments])
+
+
+def _alike(one: Array, other: Array, share: float) -> bool:
+    return np.allclose(one, other, rtol=share, atol=0, equal_nan=True)
 
 
 @check(INTERFACE)
@@ -148,9 +160,7 @@ def remembers_nothing(learner: Learner) -> None:
 
     Keep nothing in a global, a class attribute or a default argument.
     """
-    problem = "The same inputs gave different results the second time"
     run = ordinary_run(learner, steps=2, settings=LOUD_EPS._replace(beta1=0.9, beta2=0.999))
-    first = train(learner, run).parameters
+    first = _changes(learner, run)
     train(learner, ordinary_run(learner, steps=1, settings=EXACT))
-    again = train(learner, run).parameters
-    learner.expect(np.allclose(first, again, rtol=1e-12, atol=0, equal_nan=True), problem)
+    learner.expect(_alike(_changes(learner, run), first, 1e-12), _NOT_REPEATABLE)

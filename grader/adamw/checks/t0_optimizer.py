@@ -67,12 +67,16 @@ def skips_missing_gradients(learner: Learner) -> None:
     Frozen and unused parameters have p.grad set to None. Skip them with `continue`, decay included.
     """
     run = ordinary_run(learner, steps=3)
-    train_together(learner, [run, run])
+    complete = train_together(learner, [run, run])
     learner.case = "when its gradient is None"
     gaps = [0, 2]
-    parameters = train_together(learner, [without_gradient(run, gaps), run]).parameters[:, 0]
+    trained = train_together(learner, [without_gradient(run, gaps), run])
+    parameters = trained.parameters[:, 0]
     before = run.before(parameters)[gaps]
     learner.expect_close("The parameter", parameters[gaps], before, run.tolerance(0 * before, before))
+    learner.case = "when an earlier parameter's gradient is None"
+    moved, moves = (np.abs(each.parameters[0, 1] - run.start).max() > 1e-6 for each in (trained, complete))
+    learner.expect(moved or not moves, "A parameter is not updated")
 
 
 @check(INTERFACE, form="optimizer")
@@ -109,3 +113,9 @@ def resumes_from_state_dict(learner: Learner) -> None:
     own = train(learner, run)
     learner.case = "after load_state_dict() into a new optimizer"
     expect_same(learner, run, train_together(learner, [run], resume_after=2).trace(0), own)
+    learner.case = "when a scheduler goes on after load_state_dict()"
+    schedule = [{"lr": lr} for lr in (0.2, 0.2, 0.3, 0.05)]
+    unbroken, resumed = (
+        train_together(learner, [run], changes=schedule, resume_after=at) for at in (None, 2)
+    )
+    expect_same(learner, run, resumed.trace(0), unbroken.trace(0))

@@ -1,5 +1,6 @@
 """T2: how the update depends on its inputs, and long runs."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +18,11 @@ from grader.adamw.runs import (
     ordinary_run,
     rearranged,
     train,
+    unless_it_raises,
 )
 from grader.adamw.training import train_together
 from grader.grading.exercise import check
 from grader.grading.learner import Array, Learner
-from grader.isolation.sandbox import Faulted
 
 # With betas this near 1 the corrections still matter late. Both are exact in float32.
 SLOW = LOUD._replace(beta1=1 - 2**-8, beta2=1 - 2**-10)
@@ -112,17 +113,23 @@ def zero_gradients(learner: Learner) -> None:
 
 @check(JACOBIAN_AND_PERMUTATION)
 def zero_settings(learner: Learner) -> None:
-    """lr=0 and a beta of 0 follow the formula.
+    """Settings of zero follow the formula.
 
     Zero is a value like any other: `lr or 1e-3` replaces it, and an early return skips the moments.
     """
-    for name in ("lr", "beta1", "beta2"):
+    for name in ("lr", "beta1", "beta2", "eps"):
         learner.case = f"with {name}=0"
-        try:
-            expect_formula(learner, ordinary_run(learner, steps=2, settings=LOUD_EPS._replace(**{name: 0.0})))
-        except Faulted as refusal:  # in a class, refusing these is only a remark
-            if learner.form == "function" or refusal.fault.kind != "exception":
-                raise
+        run = ordinary_run(learner, steps=2, settings=LOUD_EPS._replace(**{name: 0.0}))
+        if name == "eps":  # so small that only an eps of exactly zero goes unnoticed
+            run = replace(run, gradients=run.gradients * 1e-8)
+        with nullcontext() if learner.form == "function" and name != "eps" else unless_it_raises():
+            expect_formula(learner, run)
+    if learner.form == "optimizer":
+        learner.case = "when a scheduler sets lr=0"
+        run = ordinary_run(learner, steps=2)
+        with unless_it_raises():
+            trained = train_together(learner, [run], changes=[{"lr": 0.0}] * 2)
+            expect_formula(learner, replace(run, settings=run.settings._replace(lr=0.0)), trained.trace(0))
 
 
 @check(JACOBIAN_AND_PERMUTATION)
@@ -132,13 +139,10 @@ def large_settings(learner: Learner) -> None:
     No setting, step size or decay factor is capped.
     """
     learner.case = "with large settings"
-    try:
+    with unless_it_raises():
         expect_formula(
             learner, ordinary_run(learner, 2, settings=EXACT._replace(lr=2.0, eps=3.0, weight_decay=1.5))
         )
-    except Faulted as refusal:  # to refuse them openly is fair validation
-        if not any(name in refusal.fault.message for name in ("ValueError", "AssertionError")):
-            raise
 
 
 @check(JACOBIAN_AND_PERMUTATION)

@@ -12,9 +12,18 @@ _FUNCTION = "adamw_step"
 
 
 def find(namespace: dict[str, Any], form: str | None) -> Subject:
-    if form == "optimizer" or (form is None and _FUNCTION not in namespace):
+    if form == "optimizer" or (form is None and not _has_function_form(namespace)):
         if found := find_optimizer(namespace):
             return Optimizer(*found)
         if form:
             raise Rejected("Your file has no subclass of torch.optim.Optimizer, and that form is required.")
     return Function(_FUNCTION, find_function(namespace, _FUNCTION, 5, SETTINGS))
+
+
+def _has_function_form(namespace: dict[str, Any]) -> bool:
+    """An untouched starter does not count, nor does a class's helper that happens to have the name."""
+    try:
+        code = getattr(find_function(namespace, _FUNCTION, 5, SETTINGS), "__code__", None)
+    except Rejected:
+        return False
+    return code is None or code.co_names != ("NotImplementedError",)

@@ -114,7 +114,11 @@ class Function(Trainee):
         return {
             "is_tuple": isinstance(results, tuple),
             "results": to_array(torch.stack(list(results))),
-            "results_tracked": [result.requires_grad for result in results],
+            # With grad off, an input that is handed back still requires grad, but nothing gets a history.
+            "results_tracked": [
+                result.requires_grad if mode == "enable_grad" else result.grad_fn is not None
+                for result in results
+            ],
             "inputs": to_array(torch.stack(tensors)),
             "inputs_tracked": [tensor.requires_grad for tensor in tensors],
             "grad_enabled": grad_enabled,

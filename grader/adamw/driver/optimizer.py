@@ -119,7 +119,9 @@ class Optimizer(Trainee):
                 params = [Parameter(p.detach().clone()) for p in params]
                 optimizer = build()
                 optimizer.load_state_dict(saved)
-            for group in optimizer.param_groups:  # a scheduler knows only the name "lr"
+            for group in optimizer.param_groups:  # a scheduler knows only these names
+                if "lr" in change:
+                    group.setdefault("initial_lr", group.get("lr"))
                 group.update(change | self.spelled({name: change[name] for name in change.keys() - {"lr"}}))
             for p, values in zip(params, row, strict=True):
                 gradient = None if values is None else to_tensor(values, dtype)
@@ -166,6 +168,14 @@ class Optimizer(Trainee):
         without = optimizer.step(*self._no_closure)
         returned = optimizer.step(closure) if taken else None
         return {"taken": taken, "grad_modes": grad_modes, "returned": returned is loss and without is None}
+
+    def trains_added_group(self, settings: Keywords) -> bool:
+        optimizer, late = self._build([Parameter(torch.ones(1))], settings), Parameter(torch.ones(1))
+        optimizer.add_param_group({"params": [late]})
+        for group in optimizer.param_groups:
+            group["params"][0].grad = torch.ones(1)
+        optimizer.step(*self._no_closure)
+        return late.item() != 1
 
     def keeps_storage(self, settings: Keywords) -> bool:
         start = torch.ones(1)
