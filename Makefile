@@ -35,8 +35,8 @@ mutants: $(READY) ## Audit the checks against mutants/
 mutmut: $(READY) ## Audit the checks against generated mutants
 	@$(BIN)/grader mutants generate $(ARGS)
 
-test: $(READY) ## Test the grader itself
-	@$(BIN)/pytest -q $(ARGS)
+test: $(READY)-dev ## Test the grader itself
+	@$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: $(READY)-dev ## Run ruff, mypy and the import rules
 	$(BIN)/ruff check .

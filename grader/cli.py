@@ -1,6 +1,7 @@
 """The command line. It imports next to nothing, so that torch starts loading in the server at once."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -109,6 +110,7 @@ def _run(arguments: argparse.Namespace) -> int:
     finally:
         if arguments.launcher:
             arguments.launcher.close()
+        gc.freeze()  # spares the collection at exit
 
 
 def main() -> NoReturn:

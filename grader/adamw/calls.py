@@ -56,7 +56,7 @@ def observe_call(
 
 def expect_untouched(learner: Learner, inputs: Array, call: Call) -> None:
     for name, before, after, tracked in zip(INPUTS, inputs, call.inputs, call.inputs_tracked, strict=True):
-        evidence = Evidence({"input": name}, f"{before} after the call", f"{after}")
+        evidence = Evidence({"input": name}, f"{before.tolist()} after the call", f"{after.tolist()}")
         learner.expect(np.array_equal(before, after), "An input was changed in place", evidence)
         learner.expect(not tracked, f"The caller's {name} was made to require grad")
 

@@ -23,7 +23,7 @@ _UPDATES = {  # the parameter, its gradients, the settings; simplest first
     "huge gradient": (1.0, [1000.0, 1.0], _NO_DECAY),
     "large eps, second step": (1.0, [1.0, 2.0], _NO_DECAY._replace(eps=1.0)),
 }
-_LATE = {"late step": (0.0, [1.0] * 1500, _NO_DECAY._replace(lr=0.01))}
+_LATE_STEP = 1500
 _ONE = "torch.tensor([{}], dtype=torch.float64)"
 
 Example = tuple[str, list[str], float | str]  # its name, its lines, what it should print
@@ -31,8 +31,8 @@ Example = tuple[str, list[str], float | str]  # its name, its lines, what it sho
 
 def counterexamples(learner: Learner) -> Iterator[tuple[str, Counterexample]]:
     form = _FunctionExamples(learner) if learner.form == "function" else _OptimizerExamples(learner)
-    found = list(_failing(learner, [*form.updates(_UPDATES), *form.protocol()]))
-    yield from found or _failing(learner, list(form.updates(_LATE)))  # this one is slow
+    found = list(_failing(learner, [*form.updates(), *form.protocol()]))
+    yield from found or _failing(learner, [form.late()])  # in a class, this one is slow
 
 
 def _failing(learner: Learner, examples: list[Example]) -> Iterator[tuple[str, Counterexample]]:
@@ -83,22 +83,21 @@ class _FunctionExamples(_Examples):
     def _inputs(self, p: float, g: float, dtype: str = "float64") -> str:
         return f"p, g, m, v = torch.tensor([[{p}], [{g}], [0.0], [0.0]], dtype=torch.{dtype})"
 
-    def _call(self, step: object = 1, settings: Settings = _ROUND, g: str = "g") -> str:
+    def _call(self, step: int = 1, settings: Settings = _ROUND, g: str = "g") -> str:
         return f"{self.learner.name}(p, {g}, m, v, {step}, {_written(settings.keywords())})"
 
-    def updates(self, cases: dict[str, tuple[float, list[float], Settings]]) -> Iterator[Example]:
-        for name, (p, gradients, settings) in cases.items():
+    def updates(self) -> Iterator[Example]:
+        for name, (p, gradients, settings) in _UPDATES.items():
             lines = [self._inputs(p, gradients[0]), f"p, m, v = {self._call(1, settings)}"]
             if len(gradients) == 2:
                 lines.append(f"p, m, v = {self._call(2, settings, f'torch.full_like(g, {gradients[1]})')}")
-            elif len(gradients) > 2:
-                lines[1:] = [
-                    f"for t in range(1, {len(gradients) + 1}): p, m, v = {self._call('t', settings)}",
-                    "",
-                ]
             results = self.results(p, gradients, settings)
             for symbol, value in zip("pmv" if name == "first step" else "p", results, strict=False):
                 yield f"{name}: {symbol}", [*lines, _show(symbol)], value
+
+    def late(self) -> Example:
+        expected = steps_of(self.learner).update(2.0, 3.0, 0.0, 0.0, _LATE_STEP, _ROUND)[0]
+        return "late step", [self._inputs(2.0, 3.0), _show(f"{self._call(_LATE_STEP)}[0]")], expected
 
     def protocol(self) -> Iterator[Example]:
         inputs, call = self._inputs(2.0, 3.0), self._call()
@@ -136,13 +135,20 @@ class _OptimizerExamples(_Examples):
     def _step(self, g: float) -> str:
         return f"p.grad = torch.full_like(p, {g}); optimizer.step()"
 
-    def updates(self, cases: dict[str, tuple[float, list[float], Settings]]) -> Iterator[Example]:
-        for name, (p, gradients, settings) in cases.items():
-            steps = [self._step(g) for g in gradients[:2]]
-            if len(gradients) > 2:
-                steps = [f"for _ in range({len(gradients)}): {steps[0]}", ""]
-            lines = [self._parameter("p", p), self._build("[p]", settings), *steps, _show("p")]
+    def updates(self) -> Iterator[Example]:
+        for name, (p, gradients, settings) in _UPDATES.items():
+            lines = [
+                self._parameter("p", p),
+                self._build("[p]", settings),
+                *map(self._step, gradients),
+                _show("p"),
+            ]
             yield name, lines, self.results(p, gradients, settings)[0]
+
+    def late(self) -> Example:
+        loop = f"for _ in range({_LATE_STEP}): {self._step(1.0)}"
+        lines = [self._parameter("p", 0.0), self._build("[p]", _NO_DECAY), loop, "", _show("p")]
+        return "late step", lines, self.results(0.0, [1.0] * _LATE_STEP, _NO_DECAY)[0]
 
     def protocol(self) -> Iterator[Example]:
         p, q, step, show = self._parameter("p", 2.0), self._parameter("q", 2.0), self._step(3.0), _show("p")

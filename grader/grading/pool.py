@@ -1,5 +1,6 @@
 """Spread work over every core, with one warm session in each worker."""
 
+import gc
 import multiprocessing
 import multiprocessing.connection
 import multiprocessing.util
@@ -56,6 +57,7 @@ def _start_worker(options: Options) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _session = Session(options)
+    gc.freeze()  # so that collections do not walk, and copy, what the parent had loaded
     multiprocessing.util.Finalize(None, _session.close, exitpriority=0)
 
 
