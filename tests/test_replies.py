@@ -1,4 +1,4 @@
-"""Fuzz what the judge reads from a child. `--hypothesis-profile=default` draws new cases on each run."""
+"""Fuzz what the judge reads from a child."""
 
 import contextlib
 import io
@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from grader.adamw.runs import Trace
+from grader.grading.examination import Examination, gather_feedback
 from grader.grading.judge import run_check
 from grader.grading.learner import Learner
 from grader.isolation import wire
@@ -72,7 +73,7 @@ class Forger:
         call = {"is_tuple": True, "grad_enabled": True, "results": array, "inputs": arguments.get("inputs")}
         record = call | {"results_tracked": flags[:3], "inputs_tracked": flags, "parameters": array}
         record |= {"taken": True, "grad_modes": flags[: self.draw(st.integers(0, 1))], "returned": True}
-        for value in (array, record, [], True):
+        for value in (array, record, [], True, "1e999", {"lr": "x"}):
             with contextlib.suppress(wire.Malformed):
                 return wire.validated(value, returns)
         raise AssertionError(f"nothing to forge for {returns}")
@@ -87,6 +88,8 @@ def test_a_forged_answer_cannot_break_a_check(session, data, form):
     learner = Learner(Forger(data.draw), Loaded(form, "forged"), 1, "pytorch")
     outcomes = [run_check(learner, check, thorough=True) for check in session.rubric.checks(form)]
     assert not all(outcome.passed for outcome in outcomes)
+    with np.errstate(all="ignore"):
+        gather_feedback(Examination(), session.rubric, learner)
 
 
 @given(st.text(st.characters(exclude_categories=())))

@@ -48,7 +48,7 @@ def test_learners_text_is_inert_in_every_format(grade):
     rendered = every_format(grade(NOISY, "<b>\x1b[31m,a:.py"))
     for text in rendered.values():
         assert not set(text.encode().decode()) & set("\x1b\x07\u202e")
-    assert "[bold]x[/nope]" in rendered["terminal"]
+    assert "[bold]x[/nope]" in rendered["terminal"] and "##[" not in rendered["terminal"]
     assert not any(line.lstrip().startswith("::") for line in rendered["terminal"].splitlines())
     assert not {"script", "img"} & {tag for tag, _ in Page(rendered["html"]).tags}
     assert "<script>" in ElementTree.fromstring(rendered["junit"]).find(".//failure").text

@@ -53,6 +53,8 @@ def run(arguments: Namespace) -> int:
             console.print(f"Graded, but not in the worksheet: {', '.join(missing)}", style="yellow")
     elif any(row.site == "moodle" for row in rows):
         console.print("To fill in Moodle's grading worksheet, run this again with --worksheet FILE.")
+    for name in {"canvas.csv", "moodle.csv"} - files.keys():  # an earlier run's would import old grades
+        (out / name).unlink(missing_ok=True)
     for name, text in files.items():
         write_atomically(out / name, text)
 

@@ -65,19 +65,9 @@ def examine(
             exam.convention = settle_convention(learner, rubric)
             _run_checks(exam, rubric, learner, sandbox, purpose)
             if exam.failed and not exam.problem and purpose == "grade":
-                _gather_feedback(exam, rubric, learner)
+                gather_feedback(exam, rubric, learner)
     exam.output = sandbox.output
     return exam
-
-
-def gather_again(
-    children: Children, rubric: Rubric, submission: Submission, exam: Examination, learner: Learner
-) -> None:
-    """Gather the feedback anew, under the convention that `learner` has been given since."""
-    with children.open(submission) as sandbox, np.errstate(all="ignore"), contextlib.suppress(Faulted):
-        reloaded = children.load(sandbox, submission, learner.form)
-        reloaded.convention = learner.convention
-        _gather_feedback(exam, rubric, reloaded)
 
 
 def _run_checks(
@@ -87,14 +77,14 @@ def _run_checks(
         if not (check.gate or rubric.is_selected(check)) or (check.remark_in and purpose == "audit"):
             continue
         outcome = exam.outcomes[check.id] = run_check(learner, check, thorough=purpose == "grade")
-        unfinished = outcome.fault and outcome.fault.kind == "unfinished" and len(exam.outcomes) == 1
-        if outcome.fault and (check.gate or sandbox.ended or unfinished) and not check.remark_in:
+        is_first = len(exam.outcomes) == 1  # in an exercise with no gate, a fault here stands for the rest
+        if outcome.fault and not check.remark_in and (check.gate or is_first or sandbox.ended):
             exam.problem = exam.problem or outcome.fault
         if not outcome.passed and (sandbox.ended or purpose == "kill" or (check.gate and purpose == "grade")):
             return
 
 
-def _gather_feedback(exam: Examination, rubric: Rubric, learner: Learner) -> None:
+def gather_feedback(exam: Examination, rubric: Rubric, learner: Learner) -> None:
     exercise = rubric.exercise
     exam.fresh_probe = probe(rubric, learner, fresh=True)
     with contextlib.suppress(Failure, Faulted):
