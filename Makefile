@@ -48,7 +48,7 @@ bench: $(READY) ## Time every interface beside `import torch` and plain pytest
 	@$(BIN)/python benchmarks/speed.py $(ARGS)
 
 $(READY): pyproject.toml grader/constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed: make PYTHON=python3.11")'
 	@echo "Setting up .venv. The first time, this downloads PyTorch."
 	@$(PYTHON) -m venv .venv
 	@$(INSTALL) .

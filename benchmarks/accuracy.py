@@ -48,7 +48,7 @@ def diagnose(session, source):
         path = Path(folder, "adamw.py")
         path.write_text(source)
         report = session.grade(path)
-    return {mistake.id for mistake in report.diagnosis}, report.behaviour
+    return {mistake.id: bool(mistake.tied_with) for mistake in report.diagnosis}
 
 
 def diagnosis():
@@ -62,11 +62,13 @@ def diagnosis():
             convention = conventions[number % 4] if form is learners.optimizer else {}
             cases[form(*mistakes, style=number % 3, **convention)] = form.__name__, mistakes
     counts = defaultdict(Counter)
-    for source, (named, _) in map_on_all_cores(Options(), diagnose, list(cases)):
+    for source, named in map_on_all_cores(Options(), diagnose, list(cases)):
         form, mistakes = cases[source]
-        result = (
-            "exact" if named == set(mistakes) else "fewer names" if named < set(mistakes) else "another name"
-        )
+        others = [is_tied for name, is_tied in named.items() if name not in mistakes]
+        if others:
+            result = "tied" if all(others) else "another name"
+        else:
+            result = "exact" if len(named) == len(mistakes) else "one name" if named else "no name"
         counts[form, len(mistakes)][result] += 1
         if result != "exact":
             print(f"  {form} {' + '.join(mistakes)}: {result}: {', '.join(sorted(named))}")

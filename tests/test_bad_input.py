@@ -105,7 +105,10 @@ def test_an_ambiguous_folder_lists_the_candidates(session):
 
 
 def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    code = [
+        {"cell_type": "code", "outputs": [float("nan")], "source": cell.splitlines(keepends=True)}
+        for cell in cells
+    ]
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Title"}, *code]})
 
 

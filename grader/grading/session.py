@@ -85,9 +85,7 @@ class Session:
             try:
                 self._with_one_retry(lambda: tutor.add_feedback(report, submission, exam, learner, where))
             except Exception as error:  # the grade stands without it
-                report.notes.append(
-                    f"The diagnosis failed ({type(error).__name__}). The score is not affected."
-                )
+                report.notes.append(f"Diagnosis failed ({type(error).__name__}); the score stands.")
         return report
 
     def _with_one_retry(self, work: Callable[[], T]) -> T:

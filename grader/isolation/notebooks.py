@@ -1,6 +1,7 @@
 """The Python in a Jupyter notebook."""
 
 import ast
+import json
 import re
 from collections.abc import Iterator
 
@@ -26,8 +27,10 @@ class _Notebook(msgspec.Struct):
 def code_cells(text: str) -> Iterator[tuple[int, str]]:
     """Each code cell with its place in the notebook, counting every cell from 1."""
     try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
-    except msgspec.DecodeError as error:
+        notebook = msgspec.convert(
+            json.loads(text), _Notebook
+        )  # json allows the NaN that saved outputs can hold
+    except ValueError as error:
         raise Rejected(f"The notebook cannot be read ({error}). Save it again from Jupyter.") from None
     for number, cell in enumerate(notebook.cells, 1):
         code = "".join(cell.source)

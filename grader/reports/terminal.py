@@ -20,7 +20,7 @@ MARKS = {
     "skipped": ("·", "dim"),
 }
 _BLOCKS = " ▁▂▃▄▅▆▇█"
-_CURVE_ROWS, _CURVE_COLUMNS = 3, 50
+_CURVE_ROWS, _CURVE_COLUMNS = 2, 50
 _PRINTED_LINES = 4
 _REMARKS_EXPLAINED = 3
 
@@ -78,7 +78,9 @@ def _what_to_fix(report: Report) -> Iterator[RenderableType]:
         yield heading if index else Text.assemble("\n", heading, "\n", mistake.hint)
     if (lead := report.lead) and not (problem and lead.message.startswith(problem.message)):
         where = f" ({lead.location})" if lead.location else ""
-        yield Text.assemble(("\nFailed check: ", "bold"), lead.title, (where, "dim"))
+        yield Text.assemble(
+            ("Failed check: " if report.diagnosis else "\nFailed check: ", "bold"), lead.title, (where, "dim")
+        )
         lines = [lead.message, "" if report.diagnosis else lead.hint]
         if evidence := lead.evidence:
             lines += [evidence.given, f"expected {evidence.expected}, got {evidence.actual}"]
@@ -91,7 +93,7 @@ def _the_rest(report: Report, width: int) -> Iterator[RenderableType]:
     if report.experiment and len(report.experiment.losses) > 1:
         yield _loss_curve(report.experiment, min(width - 10, _CURVE_COLUMNS))
     if report.convention:
-        yield Text.assemble(("\nConvention: ", "bold"), str(report.convention))
+        yield Text.assemble(("Convention: ", "bold"), str(report.convention))
     if report.remarks:
         yield Text("\nRemarks (no points lost)", "bold")
         for remark in report.remarks:
@@ -105,7 +107,9 @@ def _the_rest(report: Report, width: int) -> Iterator[RenderableType]:
             yield Text(f"  │ {line}"[: max(width - 1, 10)])
     yield from map(Text, report.notes)
     if report.form:
-        yield Text(report.footer, "dim")
+        yield Text(
+            f"{report.score:g} / {report.max_score} · {report.footer}", "dim"
+        )  # the top may have scrolled
 
 
 def _loss_curve(run: Experiment, columns: int) -> Text:
