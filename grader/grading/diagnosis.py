@@ -61,20 +61,29 @@ class Diagnoser:
             near = [level[index] for index in np.flatnonzero(gaps(level) == 0)]
             return [candidate for candidate in near if distances([probe(candidate, True)], fresh)[0] == 0]
 
-        def nearest(level: list[Candidate]) -> list[Candidate]:
-            return [level[index] for index in np.argsort(gaps(level), kind="stable")[:_NEAREST_KEPT]]
+        def matches_and_ties(level: list[Candidate]) -> list[Candidate]:
+            """A partial search may pass over a rival, so each member of a match is also swapped out."""
+            return matches(grown([each.minus(mutant) for each in matches(level) for mutant in each.mutants]))
+
+        def nearest(level: list[Candidate], count: int = _NEAREST_KEPT) -> list[Candidate]:
+            level = list(dict.fromkeys(level))
+            return [level[index] for index in np.argsort(gaps(level), kind="stable")[:count]]
 
         def grown(level: list[Candidate]) -> list[Candidate]:
             return list(dict.fromkeys(more for each in level for more in self._extended(each, self._visible)))
 
         yield matches(self._right)
         yield matches(singles := grown(self._right))
-        # Nearly every pair grows from one of the nearest singles. The rest are tried under one convention.
-        yield matches(level := grown(nearest(singles)))
-        likeliest = {each.convention for each in nearest(level)[:1]}
-        yield matches(level := level + grown([each for each in singles if each.convention in likeliest]))
+        # Most pairs grow from one of the nearest singles. Failing that, every pair is tried under the
+        # likeliest convention, and the nearest of those under the others.
+        yield matches_and_ties(level := grown(nearest(singles)))
+        likeliest = {each.convention for each in nearest(level, 1)}
+        level += grown([each for each in singles if each.convention in likeliest])
+        for pair in nearest(level, 4 * _NEAREST_KEPT):
+            level += [pair._replace(convention=right.convention) for right in self._right]
+        yield matches_and_ties(level)
         for _ in range(2, _MOST_MISTAKES):
-            yield matches(level := grown(nearest(list(dict.fromkeys(level)))))
+            yield matches_and_ties(level := grown(nearest(level)))
 
     def _best(self, starts: list[Candidate], failed: list[Outcome]) -> list[Candidate]:
         """The sound explanations that leave least unexplained and, of those, the smallest."""
