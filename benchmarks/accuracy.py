@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.grading.pool import map_on_all_cores
+from grader.grading.session import Session
 from grader.options import DEFAULT_EXERCISE, Options
 
 sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -32,9 +33,9 @@ def under_seed(session, seed):
     return results
 
 
-def seeds():
+def seeds(session):
     verdicts, worst = defaultdict(Counter), 0
-    for _, results in map_on_all_cores(Options(), under_seed, range(SEEDS)):
+    for _, results in map_on_all_cores(session, under_seed, range(SEEDS)):
         for (kind, _), (passed, error) in results.items():
             verdicts[kind]["passed" if passed else "failed"] += 1
             worst = max(worst, error)
@@ -51,7 +52,7 @@ def diagnose(session, source):
     return {mistake.id: bool(mistake.tied_with) for mistake in report.diagnosis}
 
 
-def diagnosis():
+def diagnosis(session):
     conventions = list(learners.CONVENTIONS.values())
     cases = {}
     for form, own in ((learners.function, learners.CONTRACT), (learners.optimizer, learners.PROTOCOL)):
@@ -62,7 +63,7 @@ def diagnosis():
             convention = conventions[number % 4] if form is learners.optimizer else {}
             cases[form(*mistakes, style=number % 3, **convention)] = form.__name__, mistakes
     counts = defaultdict(Counter)
-    for source, named in map_on_all_cores(Options(), diagnose, list(cases)):
+    for source, named in map_on_all_cores(session, diagnose, list(cases)):
         form, mistakes = cases[source]
         others = [is_tied for name, is_tied in named.items() if name not in mistakes]
         if others:
@@ -77,5 +78,6 @@ def diagnosis():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["seeds", "diagnosis"]:
-        {"seeds": seeds, "diagnosis": diagnosis}[name]()
+    with Session(Options()) as session:
+        for name in sys.argv[1:] or ["seeds", "diagnosis"]:
+            {"seeds": seeds, "diagnosis": diagnosis}[name](session)

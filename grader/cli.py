@@ -103,7 +103,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    arguments.launcher = start_launcher(arguments.exercise) if getattr(arguments, "path", None) else None
+    runs_code = arguments.command in ("batch", "mutants") or getattr(arguments, "path", None)
+    arguments.launcher = start_launcher(arguments.exercise) if runs_code else None
     try:
         status: int = import_module(f"grader.commands.{arguments.command}").run(arguments)
         return status

@@ -233,6 +233,16 @@ def test_a_dead_fork_server_is_replaced_and_never_costs_a_grade():
         killer.join()
 
 
+def test_a_batch_loses_no_grade_when_its_fork_server_is_killed():
+    for name in "ab":
+        write(f"class/{name}.py", "import time\ntime.sleep(0.5)\n" + RIGHT)
+    process = subprocess.Popen([GRADER, "batch", "class", "--out", "out"], stdout=subprocess.PIPE)
+    server = eventually(lambda: descendants(process.pid))[0]
+    eventually(lambda: any(map(descendants, descendants(server))))  # a branch has a child
+    os.kill(server, signal.SIGKILL)
+    assert b"(2 passed)" in process.communicate(timeout=60)[0]
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 @pytest.mark.parametrize(
     "command", [["grade", "class/a.py"], ["batch", "class", "--out", "out"]], ids=lambda c: c[0]
@@ -240,7 +250,7 @@ def test_a_dead_fork_server_is_replaced_and_never_costs_a_grade():
 def test_stopping_the_grader_leaves_no_process(command, how):
     write("class/a.py", LOOP), write("class/b.py", LOOP)
     process = subprocess.Popen([GRADER, *command], stderr=subprocess.PIPE)
-    expected = 2 if command[0] == "grade" else 3 * min(2, len(os.sched_getaffinity(0)))
+    expected = 2 if command[0] == "grade" else 1 + 3 * min(2, len(os.sched_getaffinity(0)))
     family = eventually(lambda: len(found := descendants(process.pid)) >= expected and found)
     process.send_signal(how)
     assert b"Traceback" not in process.communicate(timeout=5)[1]

@@ -11,7 +11,7 @@ from grader.course.batch import Batch, recorded_seed
 from grader.course.collect import collect
 from grader.course.moodle import Worksheet
 from grader.errors import UsageError
-from grader.grading.rubric import Rubric
+from grader.grading.session import Session
 from grader.reports.files import write_atomically
 from grader.reports.terminal import new_console
 
@@ -20,14 +20,15 @@ def run(arguments: Namespace) -> int:
     out: Path = arguments.out
     if arguments.seed is None:
         arguments.seed = recorded_seed(out)
-    rubric = Rubric(options_from(arguments, must_confine=True))
+    session = Session(options_from(arguments, must_confine=True), arguments.launcher)
+    rubric = session.rubric
     worksheet = Worksheet(arguments.worksheet) if arguments.worksheet else None
     instructors_own = [path.resolve() for path in (out, arguments.worksheet, rubric.config_path) if path]
     with tempfile.TemporaryDirectory(prefix="grader-") as work:
         entries = collect(arguments.source, Path(work), rubric.exercise, instructors_own)
         if worksheet and not any(entry.site == "moodle" for entry in entries):
             raise UsageError(f"--worksheet needs a Moodle download, and {arguments.source} is not one")
-        batch = Batch(rubric, entries, out)
+        batch = Batch(session, entries, out)
         bar = new_console(stderr=True)
         # No refreshing thread, because the workers are forked.
         for _ in track(

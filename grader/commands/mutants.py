@@ -2,7 +2,7 @@ from argparse import Namespace
 
 from grader.commands import options_from
 from grader.errors import UsageError
-from grader.grading.rubric import Rubric
+from grader.grading.session import Session
 from grader.mutation.audit import audit
 from grader.mutation.display import show_audit, show_generated
 from grader.mutation.generated import judge_generated, read_equivalents
@@ -13,7 +13,8 @@ from grader.reports.terminal import new_console
 
 
 def run(arguments: Namespace) -> int:
-    rubric, console = Rubric(options_from(arguments)), new_console()
+    session = Session(options_from(arguments), arguments.launcher)
+    rubric, console = session.rubric, new_console()
     if (arguments.action == "new") != bool(arguments.name):
         raise UsageError("a name goes with `new`, as in `grader mutants new no_decay`")
     if arguments.action and (arguments.json or arguments.html or arguments.detail):
@@ -25,8 +26,8 @@ def run(arguments: Namespace) -> int:
         return 0
     if arguments.action == "generate":
         equivalents = read_equivalents(rubric)
-        return int(not show_generated(judge_generated(rubric), equivalents, console))
-    found = audit(rubric)
+        return int(not show_generated(judge_generated(session), equivalents, console))
+    found = audit(session)
     if arguments.json:
         write_atomically(arguments.json, as_json(found))
     if arguments.html:

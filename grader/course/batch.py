@@ -85,12 +85,12 @@ def recorded_seed(out: Path) -> int | None:
 
 
 class Batch:
-    def __init__(self, rubric: Rubric, entries: list[Entry], out: Path) -> None:
-        self._rubric, self._out, self._entries = rubric, out, entries
+    def __init__(self, session: Session, entries: list[Entry], out: Path) -> None:
+        self._session, self._out, self._entries = session, out, entries
         self._earlier = _read_journal(out / _JOURNAL)
         self._rows: dict[str, Row] = {}
         self.pending: list[_Task] = []
-        rules = _rules_digest(rubric)
+        rules = _rules_digest(session.rubric)
         for entry, stem in zip(entries, _file_stems(entries), strict=True):
             task = _Task(entry, _entry_digest(entry, stem, rules), out, stem)
             row = self._earlier.get(entry.learner)
@@ -105,7 +105,7 @@ class Batch:
 
     def run(self) -> Iterator[Row]:
         """Grade what is pending. Stopping early loses nothing that has been yielded."""
-        write_atomically(self._out / _MANIFEST, as_json(Manifest(self._rubric.options.seed)))
+        write_atomically(self._out / _MANIFEST, as_json(Manifest(self._session.rubric.options.seed)))
         self._remove_stale_feedback()
         # Rewritten first, since an interrupted run may have left half a line.
         write_atomically(
@@ -119,7 +119,7 @@ class Batch:
 
     def _grade_pending(self) -> Iterator[Row]:
         try:
-            yield from (row for _, row in map_on_all_cores(self._rubric.options, _grade, self.pending))
+            yield from (row for _, row in map_on_all_cores(self._session, _grade, self.pending))
         except GraderFailure as error:
             yield from [task.failure(error) for task in self.pending if task.entry.learner not in self._rows]
 

@@ -16,6 +16,7 @@ from typing import TypeVar
 
 from grader.errors import GraderFailure
 from grader.grading.session import Session
+from grader.isolation.launch import Launcher
 from grader.options import Options
 
 Item = TypeVar("Item")
@@ -25,7 +26,7 @@ _session: Session
 
 
 def map_on_all_cores(
-    options: Options, work: Callable[[Session, Item], Result], items: Sequence[Item]
+    session: Session, work: Callable[[Session, Item], Result], items: Sequence[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Results in the order that they finish."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -33,9 +34,10 @@ def map_on_all_cores(
     waiting = iter(items)
     running: dict[Future[Result], Item] = {}
     others = set(multiprocessing.active_children())
-    # Workers are judges, so they may share this process's memory. Each starts a clean fork server.
+    # Workers are judges, so they may share this process's memory. The fork server is a clean process.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(workers, context, _start_worker, (options,)) as pool:
+    options = session.rubric.options
+    with ProcessPoolExecutor(workers, context, _start_worker, (options, session.launcher)) as pool:
         try:
             while True:
                 for item in islice(waiting, workers * _QUEUED_PER_WORKER - len(running)):
@@ -52,11 +54,11 @@ def map_on_all_cores(
             raise
 
 
-def _start_worker(options: Options) -> None:
+def _start_worker(options: Options, launcher: Launcher) -> None:
     global _session
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _session = Session(options)
+    _session = Session(options, launcher.branch())
     gc.freeze()  # so that collections do not walk, and copy, what the parent had loaded
     multiprocessing.util.Finalize(None, _session.close, exitpriority=0)
 

@@ -5,6 +5,7 @@ Only the standard library is imported here, so the server can load torch while t
 
 import contextlib
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -49,6 +50,9 @@ class Process:
 class Launcher(Protocol):
     def spawn(self) -> Process: ...
 
+    def branch(self) -> "Launcher":
+        """A launcher of its own for another judge, as warm as this one."""
+
     def close(self) -> None: ...
 
 
@@ -88,6 +92,9 @@ class FreshProcesses:
         assert child.stdin and child.stdout and child.stderr
         return Process(child.pid, child.stdin, child.stdout, child.stderr, lambda: (child.wait(), 0.0))
 
+    def branch(self) -> Launcher:
+        return self
+
     def close(self) -> None:
         """Nothing outlives a child."""
 
@@ -95,20 +102,28 @@ class FreshProcesses:
 class ForkServer:
     """The judge's end of the fork server. A server that has died is replaced at the next spawn."""
 
-    def __init__(self, exercise: Path) -> None:
+    def __init__(self, exercise: Path, trunk: socket.socket | None = None) -> None:
         self._exercise = exercise
-        self._start()
+        self._start(trunk)
 
-    def _start(self) -> None:
+    def _start(self, trunk: socket.socket | None = None) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(_SERVER_PATIENCE_SECONDS)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
-            log = self._log.fileno()
-            self._server = _python("serve_forks", self._exercise, theirs.fileno(), log, log)
+            streams = theirs.fileno(), self._log.fileno(), self._log.fileno()
+            self._server = None if trunk else _python("serve_forks", self._exercise, *streams)
+            if trunk:
+                with contextlib.suppress(OSError):  # a dead trunk gives a dead branch, which is replaced
+                    socket.send_fds(trunk, [b"branch"], streams)
+
+    def branch(self) -> Launcher:
+        return ForkServer(self._exercise, self._control)
 
     def spawn(self) -> Process:
-        if self._server.poll() is not None:
+        silence = select.poll()
+        silence.register(self._control, select.POLLIN)
+        if silence.poll(0):  # a server that is not asked anything stirs only by hanging up
             self.close()
             self._start()
         (their_requests, requests), (replies, their_replies), (output, their_output) = (
@@ -132,14 +147,19 @@ class ForkServer:
             socket.send_fds(self._control, [message], descriptors)
             if answer := self._control.recv(64):
                 return answer
-        self._server.kill()
-        self._server.wait()
+        self._stop()
         self._log.seek(0)
         last_words = self._log.read()[-2000:].decode(errors="replace")
         raise GraderFailure(f"the fork server stopped. {last_words}".strip())
 
+    def _stop(self) -> None:
+        with contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)  # which ends a branch
+        if self._server:
+            self._server.kill()
+            self._server.wait()
+
     def close(self) -> None:
-        self._server.kill()
-        self._server.wait()
+        self._stop()
         self._control.close()
         self._log.close()

@@ -1,5 +1,6 @@
 """The fork server: import torch once, then fork a child for each request.
 
+It also forks branches: copies of itself for other judges.
 It never holds a submission, the reference or the judge's environment, so a child inherits none of them.
 """
 
@@ -43,18 +44,22 @@ def serve_forks(exercise: str) -> None:
         message, streams, _, _ = socket.recv_fds(control, 64, 3)
         if not message:
             os._exit(0)
-        if message != b"fork":
+        if message.isdigit():
             _, status, usage = os.wait4(int(message), 0)
             control.send(b"%d %f" % (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime))
             continue
         pid = os.fork()
         if pid == 0:
-            control.detach()
             os.setsid()
             for standard, stream in enumerate(streams):
                 os.dup2(stream, standard)
             os.closerange(3, max(streams) + 1)
+            if message == b"branch":
+                _die_with_parent()
+                continue
+            control.detach()
             program.run("fork")
         for stream in streams:
             os.close(stream)
-        control.send(b"%d" % pid)
+        if message == b"fork":
+            control.send(b"%d" % pid)

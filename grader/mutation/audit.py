@@ -17,7 +17,8 @@ from grader.mutation.survivors import suggest_check
 Item = tuple[str, str]  # its kind, and its id or path
 
 
-def audit(rubric: Rubric) -> Audit:
+def audit(session: Session) -> Audit:
+    rubric = session.rubric
     if not rubric.catalogue:
         raise UsageError("there are no mutants to audit. Write one with `grader mutants new NAME`.")
     items = [
@@ -27,7 +28,7 @@ def audit(rubric: Rubric) -> Audit:
     ]
     items += [("reference", form) for form in rubric.exercise.forms]
     items += [("mutant", mutant.id) for mutant in rubric.catalogue]
-    done = dict(map_on_all_cores(rubric.options, _audit_one, items))
+    done = dict(map_on_all_cores(session, _audit_one, items))
     results = [(item[0], done[item]) for item in items]
     mutants = [result for _, result in results if isinstance(result, MutantResult)]
     controls = [(kind, result) for kind, result in results if isinstance(result, Control)]

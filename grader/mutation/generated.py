@@ -52,18 +52,19 @@ def read_equivalents(rubric: Rubric) -> list[Equivalent]:
         raise UsageError(f"{path}: {error}") from None
 
 
-def judge_generated(rubric: Rubric) -> dict[Generated, str]:
+def judge_generated(session: Session) -> dict[Generated, str]:
     """Each mutant, and whether it was killed, crashed, timed out or survived."""
     from grader.mutation.operators import edits  # LibCST is slow to import, and the workers do not need it
 
-    solutions = sorted(rubric.folder.glob("solutions/plain*.py"))
+    folder = session.rubric.folder
+    solutions = sorted(folder.glob("solutions/plain*.py"))
     if not solutions:
-        raise UsageError(f"{rubric.folder} has no solutions/plain*.py to generate mutants from")
+        raise UsageError(f"{folder} has no solutions/plain*.py to generate mutants from")
     originals = [Generated(path, "", path.read_text("utf-8")) for path in solutions]
     mutants = [
         Generated(each.solution, edit.operator, edit.code) for each in originals for edit in edits(each.code)
     ]
-    outcomes = dict(map_on_all_cores(rubric.options, _judge, originals + mutants))
+    outcomes = dict(map_on_all_cores(session, _judge, originals + mutants))
     for original in originals:
         if outcomes[original] != "survived":
             raise UsageError(
