@@ -45,7 +45,7 @@ class Sandbox:
         except (OSError, EOFError, wire.Malformed) as error:
             self.close()
             raise GraderFailure(f"a child process could not start. {self.output}".strip()) from error
-        threading.Thread(target=self._watch_clock, daemon=True).start()
+        threading.Thread(target=self._watch_clock, args=[threading.get_native_id()], daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -158,21 +158,27 @@ class Sandbox:
                 total += len(chunk)
             self._stop("output_kb")
 
-    def _watch_clock(self) -> None:
+    def _watch_clock(self, judge: int) -> None:
         """Ticks are counted, not timed, so a suspended or starved judge errs toward patience."""
-        waited, (ran_before, queued_before) = 0.0, self._seconds_run_and_queued()
+
+        def seconds_run_and_queued() -> tuple[float, float]:
+            ran, queued = _schedule_of(self._process.pid)
+            return ran, queued + _schedule_of(judge)[1]  # a reply lies unread while the judge is queued
+
+        waited, (ran_before, queued_before) = 0.0, seconds_run_and_queued()
         while not self._closed.wait(_TICK_SECONDS):
             waited += _TICK_SECONDS * self._waiting
-            ran, queued = self._seconds_run_and_queued()
+            ran, queued = seconds_run_and_queued()
             if ran - ran_before > self._limits.cpu_seconds:
                 self._stop("cpu_seconds")
             elif waited - max(queued - queued_before, 0) > self._limits.wall_seconds:
                 self._stop("wall_seconds")
 
-    def _seconds_run_and_queued(self) -> tuple[float, float]:
-        """Time on a processor, and time spent ready to run while the processors had other work."""
-        try:
-            ran, queued, _ = Path(f"/proc/{self._process.pid}/schedstat").read_text().split()
-        except (OSError, ValueError):
-            return 0, 0
-        return int(ran) / 1e9, int(queued) / 1e9
+
+def _schedule_of(thread: int) -> tuple[float, float]:
+    """Seconds on a processor, and seconds spent ready to run while the processors had other work."""
+    try:
+        ran, queued, _ = Path(f"/proc/{thread}/schedstat").read_text().split()
+    except (OSError, ValueError):
+        return 0, 0
+    return int(ran) / 1e9, int(queued) / 1e9
