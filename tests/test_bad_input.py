@@ -150,3 +150,18 @@ def test_a_notebooks_errors_are_located_by_cell(grade):
     )
     assert grade(notebook("def f(:"), "a.ipynb").problem.location.cell == 2
     assert "cannot be read" in grade("{", "a.ipynb").problem.message
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "import matplotlib\nmatplotlib.use('Agg')\nmatplotlib.rcParams['font.size'] = 9",
+        "import matplotlib.pyplot as plt\nfigure, axes = plt.subplots()\nline, = axes.plot([1])",
+        "from matplotlib import pyplot\nfigure, (left, right) = pyplot.subplots(1, 2)\nleft.plot([1])",
+        "import matplotlib.pyplot as plt\nfor axes in plt.subplots(2, 2)[1].flat: axes.grid()",
+        "import seaborn as sns\nwith sns.axes_style('white'): sns.lineplot([1]).figure.savefig('loss.png')",
+        "from IPython.display import Math, display\ndisplay(Math('x'))",
+    ],
+)
+def test_a_solution_may_draw(grade, drawing):
+    assert grade(f"{drawing}\n{learners.function()}").passed

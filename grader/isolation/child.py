@@ -20,6 +20,7 @@ from grader.isolation.faults import CellFailed, Rejected, describe, locate_defin
 from grader.isolation.loading import import_part, run_source
 from grader.isolation.messages import Isolation, Job, Limits, Loaded, Overrides, Reply, Request, Source
 from grader.isolation.mutants import Composer
+from grader.isolation.screens import NoScreen
 from grader.isolation.warmup import prepare_torch
 
 _MAX_OPEN_FILES = 128
@@ -29,6 +30,7 @@ _ITEMS_PER_REPLY = 25
 class ChildProgram:
     def __init__(self, exercise: Path, die_with_parent: Callable[[], None]) -> None:
         prepare_torch()
+        sys.meta_path.insert(0, NoScreen())
         self._die_with_parent = die_with_parent
         self._driver = import_part(exercise, "driver")
         self._composer = Composer(exercise)

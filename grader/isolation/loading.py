@@ -13,6 +13,7 @@ from typing import Any
 from grader.isolation.faults import CellFailed, Rejected
 from grader.isolation.messages import Source
 from grader.isolation.notebooks import code_cells
+from grader.isolation.screens import Anything
 from grader.options import PACKAGE
 
 
@@ -57,9 +58,7 @@ def _run(code: str, filename: str, namespace: dict[str, Any]) -> None:
 
 
 def _run_cells(cells: list[tuple[int, str]], path: Path, namespace: dict[str, Any]) -> None:
-    from unittest.mock import MagicMock
-
-    namespace.update(display=print, get_ipython=MagicMock)
+    namespace.update(display=print, get_ipython=Anything())
     for index, (number, code) in enumerate(cells):
         try:
             _run(code, f"{path}, cell {number}", namespace)
