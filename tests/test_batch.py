@@ -226,6 +226,18 @@ def test_a_rerun_grades_only_what_changed_and_the_class_page_groups_the_unknown(
     assert read_json("class/out/feedback/_i_cy.json")["diagnosis"] == []
 
 
+def test_installing_a_missing_package_regrades_those_who_import_it():
+    def rerun():
+        return grader(
+            "batch", "class", "--out", "out", PYTHONPATH=str(Path("site-packages").resolve())
+        ).stdout
+
+    write("class/ana.py", "import shapes\n" + RIGHT), write("class/bo.py", "\nimport shapes\n" + RIGHT)
+    assert "2 not runnable: Your code imports 'shapes'" in rerun()
+    write("site-packages/shapes.py", ""), write("site-packages/shapes-1.0.dist-info/METADATA", "")
+    assert "(2 passed)" in rerun()
+
+
 def test_an_interrupted_run_resumes():
     for number in range(24):
         write(f"class/{number}.py", RIGHT)

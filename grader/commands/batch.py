@@ -15,6 +15,8 @@ from grader.grading.session import Session
 from grader.reports.files import write_atomically
 from grader.reports.terminal import new_console
 
+_OBSTACLES_SHOWN = 5
+
 
 def run(arguments: Namespace) -> int:
     out: Path = arguments.out
@@ -63,6 +65,9 @@ def run(arguments: Namespace) -> int:
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     unchanged = len(rows) - len(batch.pending)
     console.print(f"Learners: {len(rows)} ({tally}).")
+    obstacles = Counter(row.symptom for row in rows if row.status == "not_runnable")
+    for message, count in obstacles.most_common(_OBSTACLES_SHOWN):
+        console.print(f"  {count} not runnable: {message}", style="yellow")
     console.print(f"Graded {len(batch.pending)}, {unchanged} unchanged. Seed {rubric.options.seed}.")
     console.print(f"In {out}: grades.csv, {', '.join(files)}, feedback/")
     if counts["grader_failure"]:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -147,6 +148,7 @@ def _grade(session: Session, task: _Task) -> Row:
 
 def _row(task: _Task, report: Report, shown: Report) -> Row:
     entry, checks = task.entry, [check for tier in report.tiers for check in tier.checks]
+    cause = report.problem or report.lead
     advice = str(shown.problem or " ".join(mistake.title for mistake in shown.diagnosis))
     return Row(
         entry.learner,
@@ -165,7 +167,7 @@ def _row(task: _Task, report: Report, shown: Report) -> Row:
             check.id: check.status == "passed" for check in checks if check.status in ("passed", "failed")
         },
         behaviour=report.behaviour,
-        symptom=report.localisation or (report.lead.message if report.lead else ""),
+        symptom=report.localisation or (cause.message if cause else ""),
         comment=f"{shown.verdict}. {advice}".strip(),
     )
 
@@ -205,7 +207,10 @@ def _digest(*facts: object, paths: list[Path]) -> str:
 def _rules_digest(rubric: Rubric) -> str:
     code = [PACKAGE, rubric.folder, *filter(None, [rubric.options.checks])]
     code += [mutant.submission.path for mutant in rubric.catalogue]
-    return _digest(rubric.options.seed, rubric.form, rubric.config, paths=[path.resolve() for path in code])
+    # Installing a package that a learner imports changes their grade.
+    installed = sorted(found.name for folder in sys.path for found in Path(folder).glob("*.dist-info"))
+    facts = rubric.options.seed, rubric.form, rubric.config, installed
+    return _digest(*facts, paths=[path.resolve() for path in code])
 
 
 def _entry_digest(entry: Entry, stem: str, rules: str) -> str:
