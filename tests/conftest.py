@@ -42,6 +42,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
         "GITHUB_WORKSPACE",
         "FORCE_COLOR",
         "MAKEFLAGS",
+        "ARGS",
     ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("COLUMNS", "200")

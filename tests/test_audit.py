@@ -62,6 +62,10 @@ def test_without_its_check_a_mutant_survives_and_the_suggested_check_kills_it():
     write("own/step_capped.py", learners.function("step_capped"))
     for name in names[1:]:
         write(f"own/{name}.py", (ROOT / f"mutants/{name}.py").read_text())
+    for name, limit in {"large": "p.numel() > 5000", "late": "step > 2000"}.items():
+        names.append(name)
+        decay = f"decay(self, p, step, settings): return p if {limit} else super().decay(p, step, settings)"
+        write(f"own/{name}.py", STEPS.format(decay))
     write("grader.toml", 'skip = ["late_steps", "inputs_untouched", "resumes_from_state_dict"]')
     done = grader("mutants", "--mutants", "own", "--json", "audit.json")
     assert (done.returncode, outcomes("audit.json")) == (1, dict.fromkeys(names, "survived"))

@@ -135,6 +135,21 @@ def test_a_cell_that_fails_after_the_solution_costs_nothing(grade):
     assert (rewritten_later.score, rewritten_later.problem.location.cell) == (0, 4)
 
 
+@pytest.mark.parametrize(
+    "cell", ["class TestAdamW: pass\nimport sys\nsys.exit()", "for _ in range(10**12):\n    pass"]
+)
+def test_a_cell_that_exits_or_trains_on_after_the_solution_costs_nothing(configured, cell):
+    session = configured("[limits]\ncpu_seconds = 2")
+    report = session.grade(write("adamw.ipynb", notebook(RIGHT, cell)))
+    assert (report.passed, "cell 3" in report.notes[0]) == (True, True)
+
+
+def test_an_earlier_optimizer_is_not_graded_in_place_of_one_that_was_never_reached(grade):
+    adam = learners.optimizer("coupled_decay").replace("class AdamW", "class Adam")
+    report = grade(notebook(adam, "1 / 0", learners.optimizer()), "adamw.ipynb")
+    assert (report.form, report.problem.location.cell) == (None, 3)
+
+
 def test_an_untouched_starter_gives_way_only_to_work_beside_it(session):
     write("repository/submission/adamw.py", (SOLUTIONS.parent / "starters/function.py").read_text())
     write("repository/examples/handout.py", RIGHT)

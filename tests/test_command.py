@@ -82,6 +82,7 @@ def test_weights_are_scaled_to_100_and_may_be_zero(configured):
         ("[limits]\ncpu = 1", "cpu"),
         ("[weights]\nT9 = 1", "T9"),
         ("[weights]\nT0 = -1", "weights"),
+        ("[weights]\nT0 = 1\nfeedback = 'hints'", "`feedback` under [weights]"),
         ("[weights]\nT0 = nan", "weights"),
         ("[weights]\nT0 = 0\nT1 = 0\nT2 = 0\nT3 = 0", "above zero"),
         ("feedback = 'lots'", "lots"),
@@ -217,7 +218,7 @@ def test_init_writes_a_workspace_and_never_overwrites(form):
     assert grader("init", "work", "--form", form).returncode == 0
     starter = Path("work/submission/adamw.py")
     assert starter.read_text() == (ROOT / f"grader/adamw/starters/{form}.py").read_text()
-    assert Path("work/.github/workflows/grade.yml").exists()
+    assert f"--form {form}" in Path("work/.github/workflows/grade.yml").read_text()
     starter.write_text(getattr(learners, form)())
     assert "Kept work/submission/adamw.py" in grader("init", "work").stdout
     assert run("make", "grade", f"GRADER={GRADER}", cwd="work").returncode == 0

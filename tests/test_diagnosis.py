@@ -4,6 +4,8 @@ import itertools
 import random
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import learners
 import pytest
@@ -145,6 +147,37 @@ def test_the_counterexample_reproduces_the_mistake_and_passes_once_fixed(grade, 
     )
     write("my adamw-1.py", write_as())
     assert printed_by(example.code) == example.expected
+
+
+@pytest.mark.parametrize(
+    ("package", "helper"),
+    [("work", "helper"), ("work", ".helper"), ("work", "work.helper"), ("hw-1", ".helper")]
+    + [("work/basics", helper) for helper in ("helper", ".helper", "basics.helper")],
+)
+def test_the_counterexample_runs_however_a_folder_imports_its_helper(session, monkeypatch, package, helper):
+    monkeypatch.syspath_prepend(Path.cwd())  # as at Python's prompt
+    monkeypatch.setattr(sys, "path_importer_cache", {})
+    for name in ("helper", "basics", "work", "work.basics", "work.helper"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
+    write(f"{package}/helper.py", "one = 1")
+    write(f"{package}/adamw.py", f"from {helper} import one\n" + learners.function("no_decay"))
+    example = session.grade(Path(Path(package).parts[0])).counterexample
+    assert printed_by(example.code) == printed_by(_folded(example.code, 40)) == example.actual
+
+
+def test_a_zero_decay_taken_for_the_default_is_named_or_at_least_not_misplaced(grade):
+    named, unknown = (grade(learners.function(first=f"wd = wd or {default}")) for default in (0.01, 0.3))
+    assert [mistake.id for mistake in named.diagnosis] == ["zero_decay_taken_for_default"]
+    assert (unknown.passed, unknown.diagnosis, unknown.localisation) == (False, [], None)
+
+
+def test_missing_brackets_are_named(grade):
+    report = grade(learners.function(denominator="u.sqrt()", last="w = w + eps"))
+    assert [mistake.id for mistake in report.diagnosis] == ["eps_outside_fraction"]
+
+
+def test_a_step_count_from_zero_gets_a_hint(grade):
+    assert "start at 0" in grade(learners.optimizer(t="t - 1")).problem.message
 
 
 def test_the_counterexample_uses_the_convention_behind_the_mistakes(grade):

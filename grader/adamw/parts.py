@@ -24,7 +24,8 @@ class Part(NamedTuple):
 
 def observe_parts(learner: Learner, run: Run) -> dict[str, Part]:
     """The adaptive step is what moves a parameter of zero with no decay; the decay is the rest."""
-    undecayed = replace(run, start=0 * run.start, settings=run.settings._replace(weight_decay=0.0))
+    negligible = run.settings._replace(weight_decay=1e-30)  # some code refuses or replaces a zero
+    undecayed = replace(run, start=0 * run.start, settings=negligible)
     trace, bare = train(learner, run), train(learner, undecayed)
     right, right_bare = (
         expected_of(each, its.parameters, steps_of(learner))

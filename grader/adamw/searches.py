@@ -1,6 +1,7 @@
 """Where the audit looks for a check that kills a survivor. In each list the simplest value comes first."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from grader.adamw.runs import (
     expect_same,
     ordinary_run,
     train,
+    unless_it_raises,
 )
 from grader.adamw.steps import Settings
 from grader.adamw.training import expect_as_if_alone, train_together, without_gradient
@@ -39,9 +41,11 @@ def expect_update(
     warm_up = [g] * (step - 1) if learner.form == "optimizer" else []
     gradients = np.multiply.outer([*warm_up, g, *then], ramp)
     run = Run(np.asarray(p * ramp), gradients, Settings(**settings), dtype, layout, step=step - len(warm_up))
-    trace = train(learner, run)
-    learner.expect(trace.dtypes == [dtype], "A result does not have the inputs' dtype")
-    expect_formula(learner, run, trace)
+    may_be_refused = max(run.settings) >= 1  # by a right solution's own validation
+    with unless_it_raises() if may_be_refused else nullcontext():
+        trace = train(learner, run)
+        learner.expect(trace.dtypes == [dtype], "A result does not have the inputs' dtype")
+        expect_formula(learner, run, trace)
 
 
 def expect_contract(learner: Learner, step: int, dtype: str, omitted: str, **settings: float) -> None:
@@ -76,20 +80,20 @@ def expect_protocol(
 
 
 def searches(form: str) -> Iterator[Search]:
-    from hypothesis.strategies import booleans, integers, lists, sampled_from
+    from hypothesis.strategies import booleans, integers, just, lists, sampled_from
 
     exponents = sorted(range(-17, 18), key=abs)
     values = sampled_from([0.0, *(sign * float(f"1e{power}") for power in exponents for sign in (1, -1))])
     zero = [0.0] if form == "function" else []  # a class may refuse it
     settings: dict[str, Any] = {
-        "lr": sampled_from([0.1, 0.5, 1e-3, 1e-6, 10.0, *zero]),
+        "lr": sampled_from([0.1, 0.5, 1e-3, 1e-6, *zero]),
         "beta1": sampled_from([0.9, 0.5, 0.99, 0.1, *zero]),
         "beta2": sampled_from([0.999, 0.75, 0.1, *zero]),
-        "eps": sampled_from([1e-8, 1.0, 1e-3, 1e-16]),
-        "weight_decay": sampled_from([0.1, 0.0, 0.01, 1.0, 10.0]),
+        "eps": sampled_from([1e-8, 0.5, 1e-3, 1e-16]),
+        "weight_decay": sampled_from([0.1, 0.0, 0.01, 0.5, 1e-4]),
     }
-    late = [2000, 5000, 10**5, 10**7] if form == "function" else [1100]
-    step = integers(1, 40) | sampled_from([1, 2, 100, 500, *late])
+    late = [100, 500, 2000, 5000, 10**5, 10**7] if form == "function" else []  # a class must run up to them
+    step = integers(1, 40) | sampled_from([1, 2, *late])
     dtype = sampled_from(["float64", "float32"])
     update = {
         "p": values,
@@ -100,7 +104,14 @@ def searches(form: str) -> Iterator[Search]:
         "dtype": dtype,
         "layout": sampled_from(["", "transposed", "strided"]),
     }
+    large = {
+        "step": integers(1, 3),
+        "shape": sampled_from([(1,), (130, 130)]),
+        "lr": sampled_from([0.1, 10.0]),
+        "weight_decay": sampled_from([0.1, 10.0]),
+    }
     yield Search(expect_update, update | settings, JACOBIAN_AND_PERMUTATION)
+    yield Search(expect_update, update | settings | large, JACOBIAN_AND_PERMUTATION, tries=40)
     if form == "function":
         contract = {"step": step, "dtype": dtype, "omitted": sampled_from(list(LOUD.keywords()))}
         yield Search(expect_contract, contract | settings, INTERFACE)
@@ -113,3 +124,5 @@ def searches(form: str) -> Iterator[Search]:
             "resume_after": integers(0, 3),
         }
         yield Search(expect_protocol, protocol, INTERFACE)
+        long = {"p": just(1.0), "g": just(1.0), "then": just([-1.0]), "step": just(3000)}
+        yield Search(expect_update, update | settings | long, JACOBIAN_AND_PERMUTATION, tries=3)

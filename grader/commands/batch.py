@@ -64,10 +64,13 @@ def run(arguments: Namespace) -> int:
     counts = Counter(row.status for row in rows)
     tally = ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common())
     unchanged = len(rows) - len(batch.pending)
-    console.print(f"Learners: {len(rows)} ({tally}).")
+    sites = ", ".join(sorted({row.site for row in rows if row.site}))
+    console.print(f"Learners{f' from {sites}' if sites else ''}: {len(rows)} ({tally}).")
     obstacles = Counter(row.symptom for row in rows if row.status == "not_runnable")
     for message, count in obstacles.most_common(_OBSTACLES_SHOWN):
         console.print(f"  {count} not runnable: {message}", style="yellow")
+    if noted := sum(bool(row.notes) for row in rows):
+        console.print(f"  {noted} with notes in grades.csv: read those before you import.", style="yellow")
     console.print(f"Graded {len(batch.pending)}, {unchanged} unchanged. Seed {rubric.options.seed}.")
     console.print(f"In {out}: grades.csv, {', '.join(files)}, feedback/")
     if counts["grader_failure"]:

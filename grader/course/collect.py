@@ -55,7 +55,7 @@ def collect(source: Path, work: Path, exercise: Exercise, ignored: Collection[Pa
     folder, paths = _unwrapped(source, work, exercise, ignored)
     if not paths:
         raise UsageError(f"{source} holds no submissions")
-    uploads = _by_learner(paths)
+    uploads = _by_learner(paths, exercise)
     entries = [_gathered(upload, work / str(number), exercise) for number, upload in enumerate(uploads)]
     if (folder / ROSTER).is_file():
         entries = _with_gradescope_names(entries, folder / ROSTER, work / "empty")
@@ -109,8 +109,26 @@ def _is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
 
-def _by_learner(paths: list[Path]) -> list[_Upload]:
+def _only_looks_like_canvas(labels: dict[Path, Label], exercise: Exercise) -> bool:
+    """hw_2026_1_ana.py and hw_2026_2_bo.py are two learners, not one user's two solutions."""
+    if len({(label.site, label.id) for label in labels.values()}) != 1:
+        return False
+    solutions = {
+        _without_counter(label.file)
+        for path, label in labels.items()
+        if label.site == "canvas" and path.is_file() and defines_solution(path, exercise)
+    }
+    return len(solutions) > 1 and not any(_is_solution(Path(name), exercise) for name in solutions)
+
+
+def _without_counter(name: str) -> str:
+    return re.sub(r"-\d+(?=\.\w+$)", "", name)
+
+
+def _by_learner(paths: list[Path], exercise: Exercise) -> list[_Upload]:
     labels = read_labels(paths)
+    if _only_looks_like_canvas(labels, exercise):
+        labels = {}
     uploads: dict[tuple[str, str, str], _Upload] = {}
     for path in sorted(paths, key=_is_document):
         stem = path.name if path.is_dir() else path.stem
@@ -134,7 +152,7 @@ def _latest_copies(upload: _Upload) -> dict[Path, str]:
         return {path: label.file for path, label in upload.items}
     latest: dict[str, Path] = {}
     for path, label in sorted(upload.items, key=lambda item: int(item[1].upload or 0)):
-        name = re.sub(r"-\d+(?=\.\w+$)", "", label.file)
+        name = _without_counter(label.file)
         if name in latest:
             upload.notes.append(f"Ignored the earlier upload {latest[name].name}.")
         latest[name] = path

@@ -11,9 +11,9 @@ from grader.text import one_line
 ROSTER = "submission_metadata.yml"
 _MOODLE = r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext|comments)_?(?P<file>.*)"
 _GRADESCOPE = r"(?P<name>submission_(?P<id>\d+))"
-_CANVAS_FILE = r"_(?:(?P<upload>\d+)_|(?=text\.html|link\.html))(?P<file>.+)"
+_CANVAS_FILE = r"_(?:(?P<upload>[1-9]\d*)_|(?=text\.html|link\.html))(?P<file>.+)"
 _CANVAS_ANONYMOUS = r"(?P<late>LATE_)?(?P<name>anon_(?P<id>[^_]+))" + _CANVAS_FILE
-_CANVAS_AFTER_NAME = re.compile(r"(?P<late>_LATE)?_(?P<id>\d+)" + _CANVAS_FILE)
+_CANVAS_AFTER_NAME = re.compile(r"(?P<late>_LATE)?_(?P<id>[1-9]\d*)" + _CANVAS_FILE)
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,15 @@ def _canvas_labels(files: list[Path], out_of: int) -> dict[Path, Label]:
         return len(cut["id"]), len(cut["upload"] or "")
 
     usual = Counter(lengths(found[0]) for found in cuts.values() if len(found) == 1)
+
+    def likelihood(cut: re.Match[str]) -> tuple[int, ...]:
+        """A site has more files than users, and many of both."""
+        more_files = int(cut["id"]) <= int(cut["upload"] or 0)
+        return bool(cut["late"]), usual[lengths(cut)], more_files, min(lengths(cut))
+
     labels = {}
     for file, found in cuts.items():
-        cut = max(found, key=lambda each: (bool(each["late"]), usual[lengths(each)], lengths(each)[1]))
+        cut = max(found, key=likelihood)
         labels[file] = _label("canvas", file.name[: cut.start()], cut, len(found) > 1)
     # Plain names such as hw_2024_1_ana.py are few among the rest, or repeat what would be a file's id.
     uploads = [label.upload for label in labels.values() if label.upload]

@@ -17,17 +17,18 @@ def write_workspace(rubric: Rubric, folder: Path) -> tuple[list[Path], list[Path
     if not starter.is_file():
         raise UsageError(f"the exercise has no {starter.relative_to(rubric.folder)}")
     options = [] if rubric.folder == DEFAULT_EXERCISE else [f'--exercise "{rubric.folder}"']
-    options += [f"--form {rubric.options.form}"] if rubric.options.form else []
+    form = [f"--form {rubric.options.form}"] if rubric.options.form else []
     makefile = (TEMPLATES / "Makefile").read_text("utf-8").replace("@SOURCE@", _installed_from())
     copies = {
         f"submission/{rubric.exercise.filename}": starter,
         "README.md": rubric.folder / "statement.md",
         "grader.toml": rubric.config_path,
         "constraints.txt": PACKAGE / "constraints.txt",
-        ".github/workflows/grade.yml": TEMPLATES / "grade.yml",
     }
     files = {name: path.read_bytes() for name, path in copies.items() if path and path.is_file()}
-    files["Makefile"] = makefile.replace("@OPTIONS@", " ".join(options)).encode()
+    files["Makefile"] = makefile.replace("@OPTIONS@", " ".join(options + form)).encode()
+    workflow, rules = (TEMPLATES / "grade.yml").read_text("utf-8"), "--config grader.toml"
+    files[".github/workflows/grade.yml"] = workflow.replace(rules, " ".join([rules, *form])).encode()
     files[".gitignore"] = b".venv/\n__pycache__/\nreport.html\n"
     written, kept = [], []
     for name, content in files.items():

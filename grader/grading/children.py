@@ -30,8 +30,10 @@ class Children:
         if submission.is_steps:
             forms = sandbox.ask("overrides", Overrides, source=submission.source).forms
             return self.compose(sandbox, [submission], form or forms[0], None)
-        loaded = sandbox.ask("load", Loaded, source=submission.source, form=form)
-        if loaded.form not in ([form] if form else self._rubric.exercise.forms):
+        exercise = self._rubric.exercise
+        signs = {"stem": Path(exercise.filename).stem.lower(), "solution": exercise.recognise}
+        loaded = sandbox.ask("load", Loaded, source=submission.source, form=form, **signs)
+        if loaded.form not in ([form] if form else exercise.forms):
             raise Faulted(Fault("rejected", "The solution is not in a form that this exercise accepts."))
         return Learner(sandbox, loaded, self._rubric.options.seed)
 

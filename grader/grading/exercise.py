@@ -63,6 +63,7 @@ class Search:
     expectation: Callable[..., None]  # takes a Learner, then keywords
     arguments: Mapping[str, Any]  # a Hypothesis strategy for each keyword
     tier: Tier
+    tries: int = 300
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Exercise:
     forms: tuple[str, ...] = ("function",)
     # Ids of checks whose failure is the likely cause of any others, and so is shown first.
     basics: tuple[str, ...] = ()
-    # Matches the text of a file that holds a solution, to pick it out of a folder.
+    # Matches the text of a file that holds a solution, to pick it out of a folder or a notebook.
     recognise: str | None = None
     # For a form with several right answers: their descriptions by name, the default first.
     conventions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -2,6 +2,8 @@
 
 import contextlib
 import hashlib
+import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +46,7 @@ class Tutor:
             report.localisation = exam.localisation
         for name, example in exam.counterexamples.items():
             if name in found.examples or not found.mistakes:
-                code = _import_lines(submission, where, learner.name) + example.code
+                code = _import_lines(submission, Path(where), learner.name) + example.code
                 report.counterexample = Counterexample(code, example.expected, example.actual)
                 break
 
@@ -61,9 +63,18 @@ def _behaviour(exam: Examination) -> str:
     return hashlib.sha256(" ".join(values + failed).encode()).hexdigest()[:12]
 
 
-def _import_lines(submission: Submission, where: str, name: str) -> str:
+def _import_lines(submission: Submission, where: Path, name: str) -> str:
+    """Load the learner's file as the child did, with no more ceremony than its own imports need."""
     if submission.path.suffix.lower() == ".ipynb":
-        return ""  # it is pasted into a new cell
-    folder = Path(where).parent.as_posix()
-    neighbours = f", sys; sys.path.insert(0, {folder!r})" if submission.folder and folder != "." else ""
-    return f"import runpy{neighbours}\n{name} = runpy.run_path({where!r})[{name!r}]\n"
+        return "# In a new cell:\n"
+    code, searched, module = submission.code or b"", [], ""
+    if folder := submission.folder:
+        searched = list(where.parents)[: len(submission.path.relative_to(folder).parts)]
+        by_name = re.escape(os.fsencode(searched[-1].name))
+        if searched[-1].name and re.search(rb"\b(from\s+\.|(from|import)\s+%b\b)" % by_name, code):
+            searched.append(searched[-1].parent)  # the folder is itself a package
+        if re.search(rb"\bfrom\s+\.", code):
+            module = f", run_name={'.'.join(where.relative_to(searched[-1]).with_suffix('').parts)!r}"
+    folders = [each.as_posix() for each in searched if each != Path()]
+    neighbours = f", sys; sys.path[:0] = {folders!r}" if folders else ""
+    return f"import runpy{neighbours}\n{name} = runpy.run_path({where.as_posix()!r}{module})[{name!r}]\n"

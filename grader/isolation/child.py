@@ -92,22 +92,28 @@ class ChildProgram:
             sys.stdout.flush()
         yield from [Reply(pending, more=True), last] if pending else [last]
 
-    def load(self, source: object, form: str | None) -> Loaded:
+    def load(self, source: object, form: str | None, stem: str, solution: str | None) -> Loaded:
+        """`stem` is what the exercise is called, and `solution` matches code that may define one."""
         self._source = msgspec.convert(source, Source)
         ignored = None
         try:
-            subject = self._driver.find(run_source(self._source), form)
+            namespace = run_source(self._source, solution, spare_seconds=self._limits.cpu_seconds / 4)
+            subject = self._driver.find(namespace, form)
         except CellFailed as failed:
-            subject = self._finished_before(failed, form)
+            subject = self._finished_before(failed, form, stem, solution)
             ignored = describe(failed, self._source, self._limits)
         self._subject = subject
         return Loaded(subject.form, subject.name, locate_definition(subject.target, self._source), ignored)
 
-    def _finished_before(self, failed: CellFailed, form: str | None) -> Subject:
+    def _finished_before(
+        self, failed: CellFailed, form: str | None, stem: str, solution: str | None
+    ) -> Subject:
         """A plot or a scratch cell that fails after the solution is no reason for a zero."""
         with contextlib.suppress(Rejected):
             subject = self._driver.find(failed.namespace, form)
-            if not re.search(rf"\b(def|class)\s+{subject.name}\b", failed.not_run):
+            redefined = re.search(rf"\b(def|class)\s+{subject.name}\b", failed.not_run)
+            rivalled = stem not in subject.name.lower() and solution and re.search(solution, failed.not_run)
+            if not (redefined or rivalled):
                 return subject
         raise failed
 

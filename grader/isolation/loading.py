@@ -4,7 +4,10 @@ import contextlib
 import importlib
 import importlib.util
 import linecache
+import math
 import os
+import re
+import signal
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -31,8 +34,11 @@ def import_part(exercise: Path, part: str) -> ModuleType:
     return importlib.import_module(f"{name}.{part}")
 
 
-def run_source(source: Source) -> dict[str, Any]:
-    """Returns the module's names. It is not `__main__`, and a file called torch.py shadows nothing."""
+def run_source(source: Source, solution: str | None = None, spare_seconds: float = 0) -> dict[str, Any]:
+    """Returns the module's names. It is not `__main__`, and a file called torch.py shadows nothing.
+
+    In a notebook, the cells after the last one that matches `solution` share `spare_seconds`.
+    """
     path = Path(os.fsdecode(source.path))
     module = ModuleType("learner_submission")
     module.__file__ = str(path)
@@ -46,7 +52,9 @@ def run_source(source: Source) -> dict[str, Any]:
     if not text.strip():
         raise Rejected(f"{path.name} is empty. Write your solution in it, and save it.")
     if path.suffix.lower() == ".ipynb":
-        _run_cells(list(code_cells(text)), path, vars(module))
+        cells = list(code_cells(text))
+        last = max((n for n, code in cells if solution and re.search(solution, code)), default=math.inf)
+        _run_cells(cells, path, vars(module), last, spare_seconds)
     else:
         _run(text, str(path), vars(module))
     return vars(module)
@@ -57,13 +65,30 @@ def _run(code: str, filename: str, namespace: dict[str, Any]) -> None:
     exec(compile(code, filename, "exec", dont_inherit=True), namespace)
 
 
-def _run_cells(cells: list[tuple[int, str]], path: Path, namespace: dict[str, Any]) -> None:
+def _run_cells(
+    cells: list[tuple[int, str]], path: Path, namespace: dict[str, Any], last: float, spare_seconds: float
+) -> None:
     namespace.update(display=print, get_ipython=Anything())
     for index, (number, code) in enumerate(cells):
         try:
             _run(code, f"{path}, cell {number}", namespace)
-        except Exception as error:
+        except BaseException as error:
+            _interrupt_after(0)
             raise CellFailed(namespace, "\n".join(later for _, later in cells[index:])) from error
+        if number == last:
+            _interrupt_after(spare_seconds)
+    _interrupt_after(0)
+
+
+def _interrupt_after(cpu_seconds: float) -> None:
+    """Zero means never."""
+
+    def interrupt(*_: object) -> None:
+        raise TimeoutError("the cells after the solution run for too long")
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, interrupt)
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds, cpu_seconds / 10)
 
 
 def _open_folder(folder: Path, main: Path) -> str:

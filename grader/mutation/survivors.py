@@ -14,7 +14,6 @@ from grader.grading.session import Session
 from grader.grading.workbench import Candidate, Workbench
 from grader.isolation.sandbox import Faulted
 
-_TRIES = 400
 _CHECK = '''\
 # Paste this into a new file in the exercise's checks folder, or into one that you pass to --checks.
 from {search.expectation.__module__} import {search.expectation.__name__}
@@ -43,7 +42,7 @@ def suggest_check(session: Session, mutant: Mutant, form: str) -> str:
             arguments = "\n".join(f"        {name}={case[name]!r}," for name in search.arguments)
             name = "".join(letter if letter.isalnum() else "_" for letter in mutant.id.lower())
             return _CHECK.format(search=search, form=form, name=name, arguments=arguments)
-    return f"# In the {form} form it looks equivalent: {_TRIES} cases of each search found no difference."
+    return f"# In the {form} form it looks equivalent: no difference turned up in the ranges searched."
 
 
 def _smallest_difference(
@@ -65,7 +64,7 @@ def _smallest_difference(
         return hypothesis.find(
             hypothesis.strategies.fixed_dictionaries(dict(search.arguments)),
             lambda case: not passes(mutant, case) and passes(reference, case),
-            settings=hypothesis.settings(max_examples=_TRIES, deadline=None, database=None),
+            settings=hypothesis.settings(max_examples=search.tries, deadline=None, database=None),
             random=random.Random(0),
         )
     return None

@@ -26,7 +26,7 @@ def commands_suspended() -> Iterator[None]:
 def annotations(report: Report, folder: Path) -> list[str]:
     """`folder` holds the submission, and is relative to the learner's repository."""
     failures = _worth_showing(report)
-    entries = [(check.title, report.explain(check), check.location) for check in failures]
+    entries = [(f"Rule not met: {check.title}", report.explain(check), check.location) for check in failures]
     if report.problem and not failures:
         entries = [(report.verdict, report.problem.message, report.problem.location)]
     lines = []
@@ -66,6 +66,9 @@ def summary(report: Report) -> str:
     ]
     items = [*filter(None, [report.problem]), *report.diagnosis]
     lines += ["", *(f"- **Fix:** {_inert(item)}" for item in items)]
-    lines += [f"- **{_inert(check.title)}** {_inert(check.details)}" for check in _worth_showing(report)]
+    lines += [
+        f"- Rule not met: **{_inert(check.title)}** {_inert(check.details)}"
+        for check in _worth_showing(report)
+    ]
     lines += [f"- Remark: {_inert(remark.message)} {_inert(remark.why)}" for remark in report.remarks]
     return "\n".join([*lines, "", f"Graded {_inert(report.source)} with seed {report.seed}.", ""])

@@ -79,7 +79,7 @@ def _what_to_fix(report: Report) -> Iterator[RenderableType]:
     if (lead := report.lead) and not (problem and lead.message.startswith(problem.message)):
         where = f" ({lead.location})" if lead.location else ""
         yield Text.assemble(
-            ("Failed check: " if report.diagnosis else "\nFailed check: ", "bold"), lead.title, (where, "dim")
+            ("Rule not met: " if report.diagnosis else "\nRule not met: ", "bold"), lead.title, (where, "dim")
         )
         lines = [lead.message, "" if report.diagnosis else lead.hint]
         if evidence := lead.evidence:

@@ -133,11 +133,16 @@ def zero_settings(learner: Learner) -> None:
 
 
 @check(JACOBIAN_AND_PERMUTATION)
-def large_settings(learner: Learner) -> None:
-    """Large settings follow the formula.
+def extreme_settings(learner: Learner) -> None:
+    """Small and large settings follow the formula.
 
-    No setting, step size or decay factor is capped.
+    No setting, step size or decay factor is capped, rounded, or too small to matter.
     """
+    learner.case = "with small settings"
+    # Zeros leave the decay and the adaptive step each alone, so that neither hides in the other's rounding.
+    start, *gradients = jitter(learner, [[2.0, 0.0], [0.0, 1.0], [0.0, -2.0]])
+    for settings in (EXACT._replace(weight_decay=1e-5), LOUD._replace(lr=1e-7, beta1=0.01, beta2=0.01)):
+        expect_formula(learner, Run(start, np.array(gradients), settings))
     learner.case = "with large settings"
     with unless_it_raises():
         expect_formula(

@@ -49,6 +49,8 @@ class Trainee(Subject):
             try:
                 result, self._working_dtype = work(torch.float32), torch.float32
             except Exception:
+                if isinstance(first_error, ZeroDivisionError):
+                    first_error.args = (f"{first_error}. Does your step count start at 0, not 1?",)
                 raise first_error from None
         return result
 
