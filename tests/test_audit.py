@@ -41,7 +41,7 @@ def test_outcomes_are_kept_apart():
     write("own/typo.py", STEPS.format("denominator(self, v_hat, settings): return vhat"))
     write("own/hangs.py", "import time\n" + learners.function(first="time.sleep(60)"))
     write("own/whole_file.py", learners.optimizer("no_decay"))
-    write("own/right.py", learners.function())
+    write("own/right.py", STEPS.format("_unused(self): pass").replace("Reference", "FunctionForm"))
     write("grader.toml", "[limits]\nwall_seconds = 0.7")
     assert grader("mutants", "--mutants", "own", "--json", "audit.json").returncode == 1
     assert outcomes("audit.json") == {

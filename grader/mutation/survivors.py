@@ -64,7 +64,12 @@ def _smallest_difference(
         return hypothesis.find(
             hypothesis.strategies.fixed_dictionaries(dict(search.arguments)),
             lambda case: not passes(mutant, case) and passes(reference, case),
-            settings=hypothesis.settings(max_examples=search.tries, deadline=None, database=None),
+            settings=hypothesis.settings(
+                max_examples=search.tries,
+                phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+                deadline=None,
+                database=None,
+            ),
             random=random.Random(0),
         )
     return None
