@@ -103,7 +103,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    runs_code = arguments.command in ("batch", "mutants") or getattr(arguments, "path", None)
+    audits = arguments.command == "mutants" and arguments.action != "new"
+    runs_code = audits or arguments.command == "batch" or getattr(arguments, "path", None)
     arguments.launcher = start_launcher(arguments.exercise) if runs_code else None
     try:
         status: int = import_module(f"grader.commands.{arguments.command}").run(arguments)
